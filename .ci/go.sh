@@ -40,7 +40,7 @@ step_test() {
 
 step_purego() {
 	# shellcheck disable=SC2046
-	DAGYM_SHARED='' go_test -short -tags purego ./internal/kernel ./models \
+	DAGYM_SHARED='' go_test -short -tags purego ./internal/numeric/kernel ./models \
 		$(packages_that_import '/internal/(kernel|network|learned)' | without_gorgonia)
 }
 
@@ -48,7 +48,7 @@ step_purego() {
 step_race() {
 	# shellcheck disable=SC2046
 	DAGYM_SHARED='' CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go_test -short -race \
-		$(packages_that_import ' (net|.*/internal/parallel)' | without_gorgonia)
+		$(packages_that_import ' (net|.*/internal/numeric/parallel)' | without_gorgonia)
 }
 
 step_gorgonia() {
@@ -61,7 +61,7 @@ step_gorgonia() {
 step_arm64() {
 	need debian
 	export GOARCH=arm64
-	go_test -exec qemu-aarch64 -run 'TestGoldenEpisodes|OnEveryProcessor' ./catalog ./internal/generate ./internal/wire
+	go_test -exec qemu-aarch64 -run 'TestGoldenEpisodes|OnEveryProcessor' ./catalog ./internal/jobs/generate ./server/internal/wire
 }
 
 # These are never run, so they go without optimisation, which is much of the compiler's time.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/settings"
 )
 

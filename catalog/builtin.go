@@ -4,7 +4,7 @@ import (
 	"github.com/dagym/dagym/env/packing"
 	"github.com/dagym/dagym/env/queues"
 	"github.com/dagym/dagym/env/sharing"
-	"github.com/dagym/dagym/internal/generate"
+	"github.com/dagym/dagym/internal/jobs/generate"
 	"github.com/dagym/dagym/workload"
 )
 

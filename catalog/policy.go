@@ -9,7 +9,7 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/agent/gnn"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/checkpoint"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
 	"github.com/dagym/dagym/models"
 	"github.com/dagym/dagym/settings"
 )

@@ -1,7 +1,7 @@
 package catalog
 
 import (
-	"github.com/dagym/dagym/internal/format"
+	"github.com/dagym/dagym/internal/jobs/format"
 	"github.com/dagym/dagym/workload"
 )
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/dagym/dagym/internal/backlog"
-	"github.com/dagym/dagym/internal/reuse"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -80,6 +79,23 @@ func (c *Core) AtSlot(slot int) *Job { return c.slots[slot] }
 // Outcomes lists the jobs that have arrived, by id.
 func (c *Core) Outcomes() []Outcome { return c.outcomes }
 
+// MeanWaitAndSpan splits the jobs' mean time in the system, in seconds, at the start of each
+// one's first task. Unfinished jobs count up to the present.
+func (c *Core) MeanWaitAndSpan() (wait, span float64) {
+	for _, job := range c.outcomes {
+		if job.Start < 0 {
+			job.Start = c.now
+		}
+		if job.Finish < 0 {
+			job.Finish = c.now
+		}
+		wait += (job.Start - job.Arrival).Seconds()
+		span += (job.Finish - job.Start).Seconds()
+	}
+	jobs := float64(max(1, len(c.outcomes)))
+	return wait / jobs, span / jobs
+}
+
 // Arrive admits the next job. The clock must stand at NextArrival.
 func (c *Core) Arrive() *Job {
 	job := c.admit(c.next, c.now)
@@ -109,7 +125,7 @@ func (c *Core) admit(spec *workload.Job, arrival Time) *Job {
 	job := c.slots[c.freeSlots[len(c.freeSlots)-1]]
 	c.freeSlots = c.freeSlots[:len(c.freeSlots)-1]
 	job.spec, job.id, job.arrival, job.start = spec, c.firstID+len(c.slotOf), arrival, -1
-	job.stages = reuse.Sized(job.stages, len(spec.Stages))
+	job.stages = simkit.Sized(job.stages, len(spec.Stages))
 	c.jobs, c.slotOf = append(c.jobs, job), append(c.slotOf, int32(job.slot))
 	return job
 }
@@ -161,7 +177,7 @@ func (c *Core) Depart(job *Job) {
 	c.slotOf[job.id] = -1
 	c.freeSlots = append(c.freeSlots, int32(job.slot))
 	at := sort.Search(len(c.jobs), func(i int) bool { return c.jobs[i].id >= job.id })
-	c.jobs = backlog.Remove(c.jobs, at)
+	c.jobs = simkit.Remove(c.jobs, at)
 	if len(c.jobs) == 0 {
 		c.costRate, c.over = 0, c.next == nil
 	}

@@ -1,8 +1,8 @@
 package env
 
 import (
-	"github.com/dagym/dagym/internal/portable"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/portable"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
 

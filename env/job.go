@@ -1,7 +1,6 @@
 package env
 
 import (
-	"github.com/dagym/dagym/internal/dag"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -75,7 +74,7 @@ func (j *Job) WorkLeft() Time { return j.workLeft }
 // DescendantWork is the estimated work of an unfinished stage's descendants, each once.
 func (j *Job) DescendantWork(stage int) Time {
 	if len(j.descendantWork) == 0 {
-		j.descendantWork = dag.SumDescendants(j.descendantWork, j.Order(), j.Children,
+		j.descendantWork = sumDescendants(j.descendantWork, j.Order(), j.Children,
 			func(i int) Time { return j.stages[i].WorkLeft() })
 	}
 	return j.descendantWork[stage]

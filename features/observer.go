@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/kernel"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
+	"github.com/dagym/dagym/internal/numeric/kernel"
 )
 
 // Observation is one decision as flat, row-major tensors. The caller owns it, and
@@ -88,7 +88,7 @@ func (o *Observer) Observe(view *env.View, obs *Observation) {
 
 // Options returns a row for each of the given option ids of a candidate, reusing dst.
 func (o *Observer) Options(view *env.View, c env.Candidate, ids []int32, dst []float32) []float32 {
-	dst = reuse.Zeroed(dst, len(ids)*len(o.optionScales))
+	dst = simkit.Zeroed(dst, len(ids)*len(o.optionScales))
 	if len(dst) > 0 {
 		view.OptionFeatures(c, ids, window(dst, len(o.optionScales), 0))
 		kernel.Log1pColumns(dst, o.optionScales)
@@ -101,18 +101,18 @@ func (o *Observer) size(view *env.View, obs *Observation) {
 	for _, job := range view.Jobs() {
 		stages += job.StagesLeft()
 	}
-	obs.Stages = reuse.Zeroed(obs.Stages, stages*len(o.stageScales))
-	obs.Jobs = reuse.Zeroed(obs.Jobs, jobs*len(o.jobScales))
-	obs.Global = reuse.Zeroed(obs.Global, len(o.globalScales))
-	obs.StageJob, obs.StageIDs = reuse.Sized(obs.StageJob, stages), reuse.Sized(obs.StageIDs, stages)
-	obs.Levels, obs.JobIDs = reuse.Sized(obs.Levels, stages), reuse.Sized(obs.JobIDs, jobs)
+	obs.Stages = simkit.Zeroed(obs.Stages, stages*len(o.stageScales))
+	obs.Jobs = simkit.Zeroed(obs.Jobs, jobs*len(o.jobScales))
+	obs.Global = simkit.Zeroed(obs.Global, len(o.globalScales))
+	obs.StageJob, obs.StageIDs = simkit.Sized(obs.StageJob, stages), simkit.Sized(obs.StageIDs, stages)
+	obs.Levels, obs.JobIDs = simkit.Sized(obs.Levels, stages), simkit.Sized(obs.JobIDs, jobs)
 	obs.Parents, obs.Children = obs.Parents[:0], obs.Children[:0]
 	obs.Candidates, obs.OptionCounts, obs.DefaultOptions = obs.Candidates[:0], obs.OptionCounts[:0], obs.DefaultOptions[:0]
 }
 
 // observeJob fills the rows of a job and of its stages, which begin at firstRow.
 func (o *Observer) observeJob(obs *Observation, job *env.Job, jobRow, firstRow int) {
-	o.rowOf = reuse.Sized(o.rowOf, job.StageCount())
+	o.rowOf = simkit.Sized(o.rowOf, job.StageCount())
 	row, perWork := firstRow, 1/float32(max(1, job.WorkLeft()))
 	var criticalTime env.Time
 	for i := range o.rowOf {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/parallel"
+	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
 // Contender is a policy to compare.

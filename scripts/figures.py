@@ -182,7 +182,7 @@ def speed(lab: Lab) -> str:
     benchmarks = {
         "env/spark": "TPCHEpisode",
         "agent/gnn": "Decision",
-        "internal/network/reference": "AgainstGorgonia",
+        "internal/learner/network/reference": "AgainstGorgonia",
         "env/packing": "Hosts",
         "env/queues": "Default/srjf|LargeStream/srjf",
         "env/sharing": "Default/ss$|Large$/ss$",

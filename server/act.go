@@ -6,8 +6,8 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/learned"
-	"github.com/dagym/dagym/internal/wire"
+	"github.com/dagym/dagym/internal/learner/player"
+	"github.com/dagym/dagym/server/internal/wire"
 )
 
 // advice is a policy's choice, by ids and by positions.
@@ -15,7 +15,7 @@ type advice struct {
 	action env.Action
 	position
 	// logits are nil unless they were asked for.
-	logits *learned.Logits
+	logits *player.Logits
 }
 
 var adviceToHold = advice{action: env.Action{Hold: true}, position: position{holdCandidate, defaultOption}}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/evaluation"
+	"github.com/dagym/dagym/internal/command/evaluate"
 )
 
 func TestCompareGivesWhatEvaluatePrints(t *testing.T) {
@@ -26,7 +26,7 @@ func TestCompareGivesWhatEvaluatePrints(t *testing.T) {
 			results := c.call("play", object{"policies": policies, "seeds": []int{5, 6, 7}}).Results
 			got := c.call("compare", object{"results": results})
 			for _, want := range []string{got.Table, got.JSON} {
-				request := evaluation.Request{
+				request := evaluate.Request{
 					Spec: catalog.Spec{
 						Env: entry.Model.Name, Workload: keys["workload"].(string), Jobs: setup.Scenario().Jobs,
 						Load: keys["load"].(float64), Set: keys["set"].(map[string]string),

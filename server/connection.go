@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dagym/dagym/internal/wire"
+	"github.com/dagym/dagym/server/internal/wire"
 )
 
 // connection is one client's conversation. One goroutine runs it.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagym/dagym/internal/wire"
+	"github.com/dagym/dagym/server/internal/wire"
 )
 
 // direct is a connection with no socket, whose environments have been made and reset.

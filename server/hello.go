@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/dagym/dagym"
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/internal/version"
 	"github.com/dagym/dagym/settings"
 )
 
@@ -28,7 +28,7 @@ func (c *connection) hello(r *request) error {
 		c.greeting = nil
 	}
 	if r.protocol != nil && *r.protocol != protocolVersion {
-		return fmt.Errorf("the client speaks protocol %d, and this server (dagym %s) speaks %d", *r.protocol, version.Version, protocolVersion)
+		return fmt.Errorf("the client speaks protocol %d, and this server (dagym %s) speaks %d", *r.protocol, dagym.Version, protocolVersion)
 	}
 	models, generators := []object{}, []object{}
 	for _, entry := range catalog.Models() {
@@ -40,7 +40,7 @@ func (c *connection) hello(r *request) error {
 		})
 	}
 	c.reply.Value(object{
-		"protocol": protocolVersion, "version": version.Version,
+		"protocol": protocolVersion, "version": dagym.Version,
 		"models": models, "generators": generators, "limits": c.server.limits,
 	})
 	return nil

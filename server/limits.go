@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/wire"
+	"github.com/dagym/dagym/server/internal/wire"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
 // mirror plays locally what a server is asked to, and checks the replies.

@@ -12,7 +12,7 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/parallel"
+	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
 const maxPlayedPolicies = 256

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dagym/dagym/internal/wire"
+	"github.com/dagym/dagym/server/internal/wire"
 )
 
 // Options configure a server. A number left at zero takes the default in docs/protocol.md.

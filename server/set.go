@@ -8,7 +8,7 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/parallel"
+	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
 // autoreset says what follows an episode's last step.

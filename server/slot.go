@@ -3,7 +3,7 @@ package server
 import (
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
 // episode is an environment with the history that led to its state.

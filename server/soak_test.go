@@ -16,7 +16,7 @@ import (
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
 // soak is a crowd of clients that check every reply, and die or stall at random.

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/wire"
+	"github.com/dagym/dagym/server/internal/wire"
 )
 
 func (c *connection) reset(r *request) error {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
 func TestEpisodesEqualLocalOnes(t *testing.T) {

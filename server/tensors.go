@@ -1,6 +1,6 @@
 package server
 
-import "github.com/dagym/dagym/internal/wire"
+import "github.com/dagym/dagym/server/internal/wire"
 
 // joiner writes several graphs as one. Packed, it leaves out each tensor's key and header,
 // so the order of its calls is part of the protocol.

@@ -9,6 +9,19 @@ type Job struct {
 	Arrival Time
 	Stages  []Stage
 
+	// Template is text that runs of the same query, or jobs of the same user, share.
+	Template string
+	// Recorded is how long the job really took from its arrival, or 0 if that is not known.
+	Recorded Time
+	// RecordedWait is how long it really waited for its first start, or nil if that is not known.
+	RecordedWait *Time
+	// Weight scales the job's cost under the weighted objectives. 0 means not given, which is 1.
+	Weight float64
+	// Deadline is the time after its arrival by which it should end, or 0 if it has none.
+	Deadline Time
+	// Queue names the queue that it was submitted to.
+	Queue string
+
 	// Probes are the workers that the job may use in the queues model. Nil means drawn.
 	Probes []int32
 	// Program and Procs describe the job to the sharing model.
@@ -33,6 +46,14 @@ type Stage struct {
 	Waves []Wave
 	// Warmup says how much of Durations is executors' warm-up. It may be nil.
 	Warmup *Warmup
+
+	// Requested is the length of a task that its user asked for, or 0.
+	Requested Time
+	// Submission numbers the groups of the job's stages that were submitted together, in order.
+	// A group is submitted when the first of its stages can run.
+	Submission int
+	// InputMB is the size of the stage's input, for models that place it themselves.
+	InputMB float64
 
 	// Needs is what the packing model reads. It may be nil.
 	Needs *Needs

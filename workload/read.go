@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dagym/dagym/internal/textfile"
+	"github.com/dagym/dagym/internal/file/text"
 )
 
 const fileFormat = "dagym.workload/1"
@@ -18,15 +18,15 @@ var demandKeys = []string{"memory", "cpu", "disk", "network"}
 // Read loads a workload file: JSON in the format dagym.workload/1, plain or compressed.
 // An error names the job, stage and field.
 func Read(r io.Reader) (*Workload, error) {
-	text, isText := r.(*textfile.File)
+	source, isText := r.(*text.File)
 	if !isText {
 		var err error
-		if text, err = textfile.New(r); err != nil {
+		if source, err = text.New(r); err != nil {
 			return nil, err
 		}
-		defer func() { _ = text.Close() }()
+		defer func() { _ = source.Close() }()
 	}
-	d := newDecoder(text)
+	d := newDecoder(source)
 	jobs, err := d.file()
 	if errors.As(err, &unsoundJob{}) {
 		return nil, err

@@ -1,6 +1,6 @@
 package workload
 
-import "github.com/dagym/dagym/internal/rng"
+import "github.com/dagym/dagym/internal/numeric/rng"
 
 // ScenarioKind says how the jobs of an episode are chosen and when they arrive.
 type ScenarioKind string

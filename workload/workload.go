@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/settings"
 )
 
@@ -19,6 +19,14 @@ type Workload struct {
 	Notes map[string]int
 	// Warnings are what a reader has to tell besides, such as that a file was cut off.
 	Warnings []string
+	// Origin is nil unless the jobs come from a known kind of cluster.
+	Origin *Origin
+}
+
+// Origin is the model and the settings that a workload plays with where none are given.
+type Origin struct {
+	Env string            `json:"env"`
+	Set map[string]string `json:"set,omitempty"`
 }
 
 // New checks the jobs and sorts them by arrival, keeping the order of equals.

@@ -6,12 +6,12 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/checkpoint"
-	"github.com/dagym/dagym/internal/learned"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/internal/learner/player"
 )
 
 // Network is a checkpoint that is ready to play a model. Any number of policies can share it.
-type Network struct{ binding *learned.Binding }
+type Network struct{ binding *player.Binding }
 
 // Load reads a checkpoint's file. It refuses one that was trained for another model.
 func Load(path string, model *env.Model) (*Network, error) {
@@ -19,7 +19,7 @@ func Load(path string, model *env.Model) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	binding, err := learned.Bind(c, model)
+	binding, err := player.Bind(c, model)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -32,7 +32,7 @@ func Decode(data []byte, model *env.Model) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	binding, err := learned.Bind(c, model)
+	binding, err := player.Bind(c, model)
 	if err != nil {
 		return nil, err
 	}

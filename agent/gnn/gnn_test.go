@@ -13,7 +13,7 @@ import (
 	"github.com/dagym/dagym/agent/gnn"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/testenv"
+	"github.com/dagym/dagym/internal/file/sharedtest"
 	"github.com/dagym/dagym/models"
 )
 
@@ -43,7 +43,7 @@ func ExampleDecode() {
 
 // BenchmarkDecision times the policy alone, features included, over whole TPC-H streams.
 func BenchmarkDecision(b *testing.B) {
-	spec := catalog.Spec{Workload: testenv.Shared(b, "data", "tpch"), Interval: 25}
+	spec := catalog.Spec{Workload: sharedtest.Shared(b, "data", "tpch"), Interval: 25}
 	setup, err := spec.Open()
 	require.NoError(b, err)
 	contender, err := spec.Policy("pretrained:tpch-stream")

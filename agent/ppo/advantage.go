@@ -3,7 +3,7 @@ package ppo
 import (
 	"math"
 
-	"github.com/dagym/dagym/internal/parallel"
+	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
 const advantageLimit = 5

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/network"
+	"github.com/dagym/dagym/internal/learner/network"
 )
 
 // Config says what to train on, for how long, and where the files go.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dagym/dagym/internal/learned"
-	"github.com/dagym/dagym/internal/network"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
+	"github.com/dagym/dagym/internal/learner/network"
+	"github.com/dagym/dagym/internal/learner/player"
 )
 
 // criticWeight is that of the critic's loss beside the policy's. It is small because the two share
@@ -56,7 +56,7 @@ func (l *learner) addGradient(w *network.Weights, samples []*sample, settings lo
 		}
 		out := *l.backend.Forward(w, l.graphs)
 		l.slopes = network.Outputs{
-			Stage: reuse.Zeroed(l.slopes.Stage, len(out.Stage)), Option: reuse.Zeroed(l.slopes.Option, len(out.Option)), Job: reuse.Zeroed(l.slopes.Job, len(out.Job)),
+			Stage: simkit.Zeroed(l.slopes.Stage, len(out.Stage)), Option: simkit.Zeroed(l.slopes.Option, len(out.Option)), Job: simkit.Zeroed(l.slopes.Job, len(out.Job)),
 		}
 		slopes := l.slopes
 		for _, s := range chunk {
@@ -113,7 +113,7 @@ type head struct {
 func newHead(logits, slopes []float32, chosen int) head {
 	h := head{logits: logits, slopes: slopes, chosen: chosen}
 	if len(logits) > 0 {
-		h.logTotal = learned.Softmax(slopes, logits)
+		h.logTotal = player.Softmax(slopes, logits)
 		h.logProbability = logits[chosen] - h.logTotal
 	}
 	return h

@@ -9,8 +9,8 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/checkpoint"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
 

@@ -6,11 +6,11 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/learned"
-	"github.com/dagym/dagym/internal/network"
-	"github.com/dagym/dagym/internal/parallel"
-	"github.com/dagym/dagym/internal/reuse"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
+	"github.com/dagym/dagym/internal/learner/network"
+	"github.com/dagym/dagym/internal/learner/player"
+	"github.com/dagym/dagym/internal/numeric/parallel"
+	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
 const (
@@ -54,7 +54,7 @@ type arrival struct {
 // sample is a decision that is kept for the update.
 type sample struct {
 	graph  network.Graph
-	choice learned.Choice
+	choice player.Choice
 	moment int
 	// The advantage is standardised. target is what the critic should have said, and scale the
 	// size of its usual error.
@@ -64,12 +64,12 @@ type sample struct {
 // worker has the buffers of one thread.
 type worker struct {
 	envs    []*env.Env
-	player  *learned.Player
+	player  *player.Player
 	teacher agent.Policy
 	learner
 }
 
-func newWorker(t *trainer, live *learned.Binding) (w *worker, err error) {
+func newWorker(t *trainer, live *player.Binding) (w *worker, err error) {
 	w = &worker{envs: make([]*env.Env, len(t.plan.setups)), player: live.NewPlayer(true)}
 	if t.Teacher != nil {
 		w.teacher = t.Teacher()
@@ -88,7 +88,7 @@ func (t *trainer) rollOut(ctx context.Context, imitating bool) error {
 	sequences := min(mostSequences, max(leastSequences, int(math.Round(batch/t.EpisodeDecisions/float64(replicas)))))
 	count := sequences * replicas
 	keepShare := batchRows / (t.EpisodeRows * float64(count))
-	t.episodes = reuse.Sized(t.episodes, count)
+	t.episodes = simkit.Sized(t.episodes, count)
 	t.store.part(0, count)
 	return parallel.For(t.Workers, count, func(worker, i int) error {
 		sequence := t.Sequences + uint64(i)

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dagym/dagym/internal/checkpoint"
-	"github.com/dagym/dagym/internal/learned"
-	"github.com/dagym/dagym/internal/network"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/internal/learner/network"
+	"github.com/dagym/dagym/internal/learner/player"
 )
 
 // The checkpoints in Config.Dir.
@@ -75,7 +75,7 @@ func (t *trainer) rescoreBest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	policy, err := learned.Bind(best, t.Setup.Model())
+	policy, err := player.Bind(best, t.Setup.Model())
 	if err == nil {
 		t.bestScore, err = t.validator.score(ctx, policy)
 	}

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dagym/dagym/internal/checkpoint"
-	"github.com/dagym/dagym/internal/learned"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/internal/learner/player"
 )
 
 const (
@@ -34,7 +34,7 @@ type trainer struct {
 	// network has the weights being trained. average follows them, and is the policy that is
 	// validated and saved, since it has less of the last updates' noise.
 	network, average *checkpoint.Checkpoint
-	averagePolicy    *learned.Binding
+	averagePolicy    *player.Binding
 	optimiser        *adam
 	validator        *validator
 	bestScore        float64
@@ -191,11 +191,11 @@ func (t *trainer) prepare(ctx context.Context) (err error) {
 	if err := t.loadOrCreate(ctx); err != nil {
 		return err
 	}
-	live, err := learned.Bind(t.network, t.Setup.Model())
+	live, err := player.Bind(t.network, t.Setup.Model())
 	if err != nil {
 		return err
 	}
-	if t.averagePolicy, err = learned.Bind(t.average, t.Setup.Model()); err != nil {
+	if t.averagePolicy, err = player.Bind(t.average, t.Setup.Model()); err != nil {
 		return err
 	}
 	for range t.Workers {

@@ -15,7 +15,7 @@ import (
 	"github.com/dagym/dagym/agent/ppo"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/checkpoint"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
 )
 
 func small(t *testing.T, spec catalog.Spec, baseline string, steps int64) ppo.Config {

@@ -3,9 +3,9 @@ package ppo
 import (
 	"math"
 
-	"github.com/dagym/dagym/internal/kernel"
-	"github.com/dagym/dagym/internal/parallel"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/numeric/kernel"
+	"github.com/dagym/dagym/internal/numeric/parallel"
+	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
 const (

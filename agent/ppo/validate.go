@@ -8,9 +8,9 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/learned"
-	"github.com/dagym/dagym/internal/parallel"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/internal/learner/player"
+	"github.com/dagym/dagym/internal/numeric/parallel"
+	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -96,7 +96,7 @@ func newValidator(ctx context.Context, c *Config) (*validator, error) {
 }
 
 // score plays the policy's likeliest actions.
-func (v *validator) score(ctx context.Context, policy *learned.Binding) (float64, error) {
+func (v *validator) score(ctx context.Context, policy *player.Binding) (float64, error) {
 	tallies, err := v.playAll(ctx, func() agent.Policy { return policy.NewPlayer(false) }, true)
 	return sum(tallies).cost / v.divisor, err
 }

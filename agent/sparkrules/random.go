@@ -3,8 +3,8 @@ package sparkrules
 import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/env/spark"
-	"github.com/dagym/dagym/internal/rng"
 )
 
 // random chooses as agent.Random does, without listing the candidates of a very wide job.
@@ -14,9 +14,9 @@ func random() agent.Baseline {
 	return baseline
 }
 
-type uniform struct{ draws rng.Rand }
+type uniform struct{ draws simkit.Rand }
 
-func (u *uniform) Reset(seed uint64) { u.draws = rng.New(rng.Key(seed, rng.Policy)) }
+func (u *uniform) Reset(seed uint64) { u.draws = simkit.NewRand(simkit.PolicyKey(seed)) }
 
 func (u *uniform) Act(view *env.View) env.Action {
 	cluster := view.Own().(*spark.View)

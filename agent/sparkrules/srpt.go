@@ -5,8 +5,8 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/env/spark"
-	"github.com/dagym/dagym/internal/portable"
 )
 
 const (
@@ -35,7 +35,7 @@ func srpt() agent.Baseline {
 type leastWork struct{ width, workPower, jobsPower, stay float64 }
 
 func (l leastWork) act(view *env.View, cluster *spark.View) env.Action {
-	scale, source := l.width/portable.Pow(float64(len(view.Jobs())), l.jobsPower), cluster.Source()
+	scale, source := l.width/simkit.Pow(float64(len(view.Jobs())), l.jobsPower), cluster.Source()
 	// The job below its width with the least work, and of the others the one least over it.
 	var short, full *env.Job
 	room, shortWork, fullness := 0, math.Inf(1), math.Inf(1)
@@ -47,7 +47,7 @@ func (l leastWork) act(view *env.View, cluster *spark.View) env.Action {
 		if !cluster.Eligible(job) || work*factor >= shortWork {
 			continue
 		}
-		width := min(max(1, math.Ceil(scale*portable.Pow(work/referenceWork, l.workPower))), maxWidth)
+		width := min(max(1, math.Ceil(scale*simkit.Pow(work/referenceWork, l.workPower))), maxWidth)
 		if held := float64(cluster.Held(job)); held < width {
 			short, shortWork, room = job, work*factor, int(width-held)
 		} else if ratio := held / width * factor; ratio < fullness {

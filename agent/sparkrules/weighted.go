@@ -5,8 +5,8 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/env/spark"
-	"github.com/dagym/dagym/internal/portable"
 )
 
 func weightedFair() agent.Baseline {
@@ -30,7 +30,7 @@ func (w *weighted) act(view *env.View, cluster *spark.View) env.Action {
 	w.weights = w.weights[:0]
 	for _, job := range view.Jobs() {
 		if cluster.Eligible(job) {
-			weight := portable.Pow(max(1, job.Work()).Seconds(), w.alpha)
+			weight := simkit.Pow(max(1, job.Work()).Seconds(), w.alpha)
 			w.weights, total = append(w.weights, weight), total+weight
 		}
 	}

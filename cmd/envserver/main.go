@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/dagym/dagym/internal/cli"
-	"github.com/dagym/dagym/internal/textfile"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/server"
 )
 
@@ -82,7 +82,7 @@ func (f *flags) options() (server.Options, error) {
 }
 
 func readToken(path string) (string, error) {
-	file, err := textfile.Open(path)
+	file, err := text.Open(path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagym/dagym/internal/cli"
+	"github.com/dagym/dagym/internal/command/cli"
 )
 
 const asServer = "DAGYM_TEST_AS_ENVSERVER"

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/dagym/dagym/internal/cli"
-	"github.com/dagym/dagym/internal/evaluation"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/command/evaluate"
 )
 
 const description = `Compare scheduling policies on the same seeds, with paired confidence intervals.
@@ -49,8 +49,8 @@ func main() { cli.Main("evaluate", description, &flags{}) }
 
 func (f *flags) Run(ctx context.Context) error {
 	switch {
-	case f.Episodes < 1 || f.Episodes > evaluation.MaxEpisodes:
-		return cli.Usagef("--episodes is %d; it must be from 1 to %d", f.Episodes, evaluation.MaxEpisodes)
+	case f.Episodes < 1 || f.Episodes > evaluate.MaxEpisodes:
+		return cli.Usagef("--episodes is %d; it must be from 1 to %d", f.Episodes, evaluate.MaxEpisodes)
 	case f.Seed > math.MaxInt64-uint64(f.Episodes-1):
 		return cli.Usagef("--seed is %d; seeds from 2^63 on are kept for training and tuning", f.Seed)
 	case slices.ContainsFunc(f.Policy, func(name string) bool { return strings.TrimSpace(name) == "" }):
@@ -64,7 +64,7 @@ func (f *flags) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request := evaluation.Request{
+	request := evaluate.Request{
 		Spec: spec, Policies: f.Policy, Seed: f.Seed, Episodes: f.Episodes, Workers: workers,
 		Tune: f.Tune, Sweep: f.Sweep, JSON: f.JSON, JobsCSV: f.JobsCSV,
 		Report: f.Report, Plots: f.Plots, PlotFormat: f.PlotFormat, Trace: f.Trace, Command: commandLine(os.Args[1:]),

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagym/dagym/internal/cli"
+	"github.com/dagym/dagym/internal/command/cli"
 )
 
 func TestExitStatus(t *testing.T) {

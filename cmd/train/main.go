@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/dagym/dagym/internal/cli"
-	"github.com/dagym/dagym/internal/training"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/command/train"
 )
 
 const description = `Train a graph-neural scheduler, and compare it with the baselines.
@@ -24,7 +24,7 @@ Examples:
 
 type command struct {
 	cli.Common
-	training.Flags
+	train.Flags
 }
 
 func (c *command) Run(ctx context.Context) error {
@@ -39,7 +39,7 @@ func (c *command) Run(ctx context.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return training.Run(ctx, &c.Flags, os.Stdout, os.Stderr)
+	return train.Run(ctx, &c.Flags, os.Stdout, os.Stderr)
 }
 
 func main() {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagym/dagym/internal/checkpoint"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
 )
 
 // The test binary stands in for the command, so that tests can signal and kill it.
@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 
 const tiny = "--workload layered:jobs=20 --jobs 4 --set executors=8 --width 16 --batch 512 --minibatch 256 "
 
-func train(dir, args string) *exec.Cmd {
+func runTrain(dir, args string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0], append(strings.Fields(args), "--out", dir)...)
 	cmd.Env = append(os.Environ(), "DAGYM_TEST_AS_TRAIN=1")
 	return cmd
@@ -35,7 +35,7 @@ func train(dir, args string) *exec.Cmd {
 
 func run(t *testing.T, dir, args string, status int) string {
 	t.Helper()
-	cmd := train(dir, args)
+	cmd := runTrain(dir, args)
 	output, _ := cmd.CombinedOutput()
 	require.Equal(t, status, cmd.ProcessState.ExitCode(), "%s\n%s", args, output)
 	return string(output)
@@ -61,7 +61,7 @@ func trainedSteps(t *testing.T, dir string) (steps []int) {
 
 // startUntil starts a run and returns once it has logged so many iterations.
 func startUntil(t *testing.T, dir, args string, iterations int) *exec.Cmd {
-	cmd := train(dir, args)
+	cmd := runTrain(dir, args)
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Process.Kill() })
 	require.Eventually(t, func() bool {
@@ -130,7 +130,7 @@ func TestAFailedWriteKeepsTheFiles(t *testing.T) {
 	last := read(t, dir, "last.safetensors")
 
 	// A limit on the size of files fails writes as a full disk does.
-	cmd := train(dir, "--resume --steps 3000")
+	cmd := runTrain(dir, "--resume --steps 3000")
 	limited := exec.Command("sh", append([]string{"-c", `ulimit -f 16; exec "$0" "$@"`}, cmd.Args...)...)
 	limited.Env = cmd.Env
 	output, err := limited.CombinedOutput()

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/internal/survey"
+	"github.com/dagym/dagym/internal/jobs/survey"
 	"github.com/dagym/dagym/workload"
 )
 

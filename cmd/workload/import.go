@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dagym/dagym/internal/cli"
-	"github.com/dagym/dagym/internal/format"
-	"github.com/dagym/dagym/internal/survey"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/jobs/format"
+	"github.com/dagym/dagym/internal/jobs/survey"
 	"github.com/dagym/dagym/workload"
 )
 

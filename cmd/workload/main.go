@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/dagym/dagym/internal/cli"
-	"github.com/dagym/dagym/internal/textfile"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/file/text"
 )
 
 const description = `Show, import and generate workloads: the jobs that dagym schedules.
@@ -37,5 +37,5 @@ func save(path string, fill func(io.Writer) error) error {
 	if path == "-" {
 		return fill(os.Stdout)
 	}
-	return textfile.Write(path, fill)
+	return text.Write(path, fill)
 }

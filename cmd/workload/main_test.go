@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dagym/dagym/internal/cli"
+	"github.com/dagym/dagym/internal/command/cli"
 )
 
 const twoJobs = `{"format": "dagym.workload/1", "jobs": [

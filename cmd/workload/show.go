@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/internal/cli"
-	"github.com/dagym/dagym/internal/dagpicture"
-	"github.com/dagym/dagym/internal/format"
-	"github.com/dagym/dagym/internal/survey"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/jobs/format"
+	"github.com/dagym/dagym/internal/jobs/survey"
+	"github.com/dagym/dagym/internal/render/dag"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -92,9 +92,9 @@ func (c *showCommand) painter() (func(io.Writer, *workload.Job) error, error) {
 	case c.Draw == "-" && c.JSON:
 		return nil, cli.Usagef("--json and --draw - cannot share the standard output")
 	case extension == ".svg":
-		return dagpicture.SVG, nil
+		return dag.SVG, nil
 	case extension == ".dot" || extension == ".gv" || c.Draw == "-":
-		return dagpicture.DOT, nil
+		return dag.DOT, nil
 	}
 	return nil, cli.Usagef("--draw is %s; it must end in .svg or .dot", c.Draw)
 }

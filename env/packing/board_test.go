@@ -11,14 +11,14 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
 // RandomSetup makes a crowded episode on unequal hosts in scattered racks, with priorities,
 // tasks of no duration, and input that gathers on few hosts.
 func RandomSetup(t require.TestingT, seed uint64) *env.Setup {
-	random := rng.New(seed)
+	random := simkit.NewRand(seed)
 	hosts := make([]string, []int{1, 2, 5, 9, 64, 70, 130}[random.IntN(7)])
 	for h := range hosts {
 		hosts[h] = fmt.Sprintf(`{"rack": %d, "capacity": {"memory": %d, "cpu": %d, "disk": %d, "network": %d}}`,
@@ -37,7 +37,7 @@ func RandomSetup(t require.TestingT, seed uint64) *env.Setup {
 	return setup
 }
 
-func randomStage(random *rng.Rand, index, hosts int) workload.Stage {
+func randomStage(random *simkit.Rand, index, hosts int) workload.Stage {
 	draw := func(n int) float64 { return float64(random.IntN(n)) }
 	stage := NewStage(1+random.IntN(4+hosts/2), draw(4), [4]float64{1 + draw(4), 0.5 + draw(4), draw(5), draw(5)})
 	stage.Needs.Priority = random.IntN(3)

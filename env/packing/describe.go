@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/fact"
 )
 
 // Names in a description, beside those of the resources.
@@ -22,7 +21,7 @@ const (
 // replicaLists are the columns of a table with a row for each replica of an unstarted task's chunk.
 var replicaLists = [...]string{"replica_job", "replica_stage", "replica_task", "replica_chunk", "replica_host"}
 
-var describedNames = fact.Names{
+var describedNames = env.FactNames{
 	Lists: slices.Concat(namesByResource(freePrefix), namesByResource(capacityPrefix), namesByResource(tasksPrefix), []string{rackList}, replicaLists[:]),
 	State: []string{lastHostFact},
 	Job:   namesByResource(usagePrefix),

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/settings"
 	"github.com/dagym/dagym/workload"
 )
@@ -32,18 +32,18 @@ func Generator() workload.Generator {
 func generate(values *settings.Values, clusterSize int) (*workload.Workload, error) {
 	jobs := make([]*workload.Job, values.Int("jobs", 1, 1_000_000))
 	hosts := cmp.Or(values.Int("hosts", 0, maxHosts), clusterSize, defaultHosts)
-	key := rng.Key(uint64(values.Int("seed", 0, 1e15)), rng.Generator)
+	key := simkit.GeneratorKey(uint64(values.Int("seed", 0, 1e15)))
 	var arrival workload.Time
 	for i := range jobs {
 		// Replicas have draws of their own, so that a job is otherwise the same on any cluster.
-		shapes, places := rng.New(rng.Mix(key, uint64(2*i))), rng.New(rng.Mix(key, uint64(2*i+1)))
+		shapes, places := simkit.NewRand(simkit.Mix(key, uint64(2*i))), simkit.NewRand(simkit.Mix(key, uint64(2*i+1)))
 		jobs[i] = &workload.Job{Name: fmt.Sprintf("mixed-%d", i), Arrival: arrival, Stages: drawStages(&shapes, &places, hosts)}
 		arrival += workload.Round(meanGap * shapes.Exponential())
 	}
 	return workload.New(jobs)
 }
 
-func drawStages(shapes, places *rng.Rand, hosts int) []workload.Stage {
+func drawStages(shapes, places *simkit.Rand, hosts int) []workload.Stage {
 	demands := [...]amounts{{12288, 1, 20, 10}, {2048, 6, 20, 10}, {2048, 1, 128, 10}, {2048, 1, 20, 64}, {1024, 1, 20, 10}}
 	stages := make([]workload.Stage, 1+shapes.IntN(4))
 	for i := range stages {
@@ -67,7 +67,7 @@ func drawStages(shapes, places *rng.Rand, hosts int) []workload.Stage {
 	return stages
 }
 
-func drawChunks(random *rng.Rand, count, hosts int) chunks {
+func drawChunks(random *simkit.Rand, count, hosts int) chunks {
 	copies := min(replicasPerChunk, hosts)
 	all, room := make(chunks, count), make([]int32, count*copies)
 	for k := range all {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -98,7 +98,7 @@ func (s *simulator) place(at, host int) {
 func (s *simulator) duration(r *Ready, task int) env.Time {
 	switch stage := s.spec(r.job, r.stage); {
 	case len(stage.Waves) > 0:
-		return sample(stage.Waves, rng.Mix(s.core.Draw(r.job, r.stage), uint64(task)))
+		return sample(stage.Waves, simkit.Mix(s.core.Draw(r.job, r.stage), uint64(task)))
 	case len(stage.Durations) > 0:
 		return stage.Durations[task]
 	default:
@@ -112,7 +112,7 @@ func sample(waves []workload.Wave, random uint64) env.Time {
 	for i := range waves {
 		count += len(waves[i].Fresh) + len(waves[i].First) + len(waves[i].Rest)
 	}
-	for i, n := 0, rng.Below(random, count); ; i++ {
+	for i, n := 0, simkit.Below(random, count); ; i++ {
 		for _, list := range [...][]env.Time{waves[i].Fresh, waves[i].First, waves[i].Rest} {
 			if n < len(list) {
 				return list[n]

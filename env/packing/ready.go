@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -45,7 +45,7 @@ func (r *Ready) init(c *cluster, job *env.Job, stage int, needs *workload.Needs,
 	r.demand, r.shape, r.input = needs.Demand, -1, nil
 	r.units = r.demand.units()
 	r.dominant = c.dominant(&r.units)
-	r.blocks = reuse.Zeroed(r.blocks, c.blocks())
+	r.blocks = simkit.Zeroed(r.blocks, c.blocks())
 	r.tasks.init(needs.Inputs, c.inOrder)
 }
 

@@ -3,7 +3,7 @@ package packing
 import (
 	"math"
 
-	"github.com/dagym/dagym/internal/portable"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 const remoteFitness = 0.9
@@ -83,4 +83,4 @@ func nLogN(n int32) float64 {
 	return largeNLogN(n)
 }
 
-func largeNLogN(n int32) float64 { return float64(n) * portable.Log(float64(n)) / math.Ln2 }
+func largeNLogN(n int32) float64 { return float64(n) * simkit.Log(float64(n)) / math.Ln2 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/events"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -16,7 +16,7 @@ type simulator struct {
 	states  []hostState
 	usage   []amounts // by job slot
 	used    amounts
-	running events.Queue[task]
+	running simkit.Queue[task]
 	// last is the latest placement of this instant. Before the first it is zero.
 	last  task
 	held  bool

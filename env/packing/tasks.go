@@ -3,7 +3,7 @@ package packing
 import (
 	"slices"
 
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 // taskSet tracks which tasks of a stage with input have started, and finds the lowest
@@ -21,7 +21,7 @@ type taskSet struct {
 
 func (t *taskSet) init(inputs []chunks, inOrder bool) {
 	t.inputs, t.first, t.chunks, t.homes = inputs, 0, countChunks(inputs), t.homes[:0]
-	t.started = reuse.Zeroed(t.started, len(inputs))
+	t.started = simkit.Zeroed(t.started, len(inputs))
 	for task, input := range inputs {
 		if inOrder || len(input) == 0 {
 			continue
@@ -33,7 +33,7 @@ func (t *taskSet) init(inputs []chunks, inOrder bool) {
 		}
 	}
 	slices.Sort(t.homes)
-	t.skips = reuse.Zeroed(t.skips, len(t.homes))
+	t.skips = simkit.Zeroed(t.skips, len(t.homes))
 }
 
 // localOn returns the lowest unstarted task that is local on a host, or -1.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/fact"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -22,7 +22,7 @@ const (
 	factWorker = "worker"
 )
 
-var describedNames = fact.Names{
+var describedNames = env.FactNames{
 	Lists: []string{listRunning, listStarted, listEntryWorker, listEntryJob, listEntryTasks},
 	State: []string{factWorker},
 }
@@ -75,7 +75,7 @@ func (s *simulator) Adopt(d *env.Description) error {
 	if _, given := d.Facts[factWorker]; !given {
 		return errors.New("the fact worker is missing: it names the idle worker to decide for")
 	}
-	offered, err := fact.Whole(factWorker, d.Facts[factWorker], 0, len(s.workers)-1)
+	offered, err := simkit.Whole(factWorker, d.Facts[factWorker], 0, len(s.workers)-1)
 	if err != nil {
 		return err
 	}
@@ -111,8 +111,8 @@ func (s *simulator) adoptEntries(workers, jobs, tasks []float64, listed []counts
 		return fmt.Errorf("the lists %s, %s and %s must be equally long", listEntryWorker, listEntryJob, listEntryTasks)
 	}
 	for i := range workers {
-		index, badWorker := fact.Whole(listEntryWorker, workers[i], 0, len(s.workers)-1)
-		waiting, badTasks := fact.Whole(listEntryTasks, tasks[i], 1, workload.MaxTasks)
+		index, badWorker := simkit.Whole(listEntryWorker, workers[i], 0, len(s.workers)-1)
+		waiting, badTasks := simkit.Whole(listEntryTasks, tasks[i], 1, workload.MaxTasks)
 		job, badJob := s.describedJob(jobs[i])
 		if err := cmp.Or(badWorker, badTasks, badJob); err != nil {
 			return fmt.Errorf("entry %d: %w", i, err)

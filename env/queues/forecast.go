@@ -2,7 +2,7 @@ package queues
 
 import (
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 // forecast caches when each entry would end if all queues were served by job id. Features
@@ -95,12 +95,12 @@ func (s *simulator) forecastQueue(queue []Entry, end env.Time) env.Time {
 // layOutForecast gives every entry a cell, and marks everything as out of date.
 func (s *simulator) layOutForecast() {
 	f, cells := &s.forecast, int32(0)
-	f.valid, f.workers, f.jobs = true, reuse.Sized(f.workers, len(s.workers)), reuse.Sized(f.jobs, len(s.jobs))
+	f.valid, f.workers, f.jobs = true, simkit.Sized(f.workers, len(s.workers)), simkit.Sized(f.jobs, len(s.jobs))
 	for _, job := range s.core.Jobs() {
 		f.jobs[job.Slot()] = jobForecast{first: cells, end: cells, stale: true}
 		cells += s.jobs[job.Slot()].entries
 	}
-	f.cells = reuse.Sized(f.cells, int(cells))
+	f.cells = simkit.Sized(f.cells, int(cells))
 	for i := range s.workers {
 		f.workers[i].from = outdated
 		for k := range s.workers[i].queue {

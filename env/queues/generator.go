@@ -1,7 +1,7 @@
 package queues
 
 import (
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/settings"
 	"github.com/dagym/dagym/workload"
 )
@@ -23,7 +23,7 @@ func Generator() workload.Generator {
 
 func generate(values *settings.Values, _ int) (*workload.Workload, error) {
 	mean, rate := values.Float("duration", 1e-6, 1e5), values.Float("task_rate", 1e-5, 100)
-	random := rng.New(rng.Key(uint64(values.Int("seed", 0, 1e15)), rng.Generator))
+	random := simkit.NewRand(simkit.GeneratorKey(uint64(values.Int("seed", 0, 1e15))))
 	jobs := make([]*workload.Job, values.Int("jobs", 1, 1e6))
 	for i := range jobs {
 		duration := max(1, workload.Round(mean*random.Exponential()))

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 // placer is the memory that placing a job needs. Nothing in it outlasts the placement.
@@ -82,7 +82,7 @@ func (p *placer) draw(key uint64, count, workers int) []int32 {
 	for last := workers - count; last < workers; last++ {
 		pick := last
 		if count < workers {
-			if other := rng.Below(rng.Mix(key, uint64(last)), last+1); !p.drawn[other] {
+			if other := simkit.Below(simkit.Mix(key, uint64(last)), last+1); !p.drawn[other] {
 				pick = other
 			}
 		}

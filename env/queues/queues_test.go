@@ -9,8 +9,8 @@ import (
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/rng"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -52,7 +52,7 @@ func TestKeptForecastEqualsAFreshOne(t *testing.T) {
 		spec := anySpec(t, 30)
 		spec.Set["estimates"] = rapid.SampledFrom([]string{"exact", "noisy", "hidden"}).Draw(t, "estimates")
 		e, policy := open(t, spec, "random")
-		observer, random := features.NewObserver(e.Setup().Model(), e.Setup().TimeScale()), rng.New(1)
+		observer, random := features.NewObserver(e.Setup().Model(), e.Setup().TimeScale()), simkit.NewRand(1)
 		var kept, fresh features.Observation
 		for e.Reset(0); !e.Over(); {
 			if random.IntN(4) > 0 {

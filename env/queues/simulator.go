@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/backlog"
-	"github.com/dagym/dagym/internal/events"
-	"github.com/dagym/dagym/internal/outcomes"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -40,7 +38,7 @@ type simulator struct {
 
 	workers []worker
 	jobs    []jobState // by slot
-	ends    events.Queue[int32]
+	ends    simkit.Queue[int32]
 	// turns lists this instant's idle workers with a queue, by index, and turn is the next
 	// of them. Those in held wait for the next instant.
 	turns, held []int32
@@ -154,7 +152,7 @@ func (s *simulator) start(position int) {
 		s.forecast.noteStart(index, *entry)
 	}
 	if entry.waiting == 0 {
-		w.queue = backlog.Remove(w.queue, position)
+		w.queue = simkit.Remove(w.queue, position)
 		j.entries--
 	}
 	if s.core.Tracing() {
@@ -221,6 +219,6 @@ func (s *simulator) Utilization() float64 {
 }
 
 func (s *simulator) Measures() []env.Measure {
-	wait, span := outcomes.MeanWaitAndSpan(s.core)
+	wait, span := s.core.MeanWaitAndSpan()
 	return []env.Measure{{Name: "mean_span_s", Value: span}, {Name: "mean_wait_s", Value: wait}}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/textfile"
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -69,7 +69,7 @@ func play(t require.TestingT, spec catalog.Spec, policy string, seed uint64) (en
 }
 
 func TestVectors(t *testing.T) {
-	file, err := textfile.Open("testdata/vectors.json.gz")
+	file, err := text.Open("testdata/vectors.json.gz")
 	require.NoError(t, err)
 	var all struct{ Cases []vector }
 	require.NoError(t, json.NewDecoder(file).Decode(&all))

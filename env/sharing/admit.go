@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -148,7 +148,7 @@ func (c *cluster) parseMix(text string) (mix, error) {
 
 // draw depends on the job's place in the workload alone, so every episode sees the same program.
 func (m mix) draw(index int) *program {
-	ticket := rng.Below(rng.Mix(rng.Key(0, rng.Generator), uint64(index)), m.upTo[len(m.upTo)-1])
+	ticket := simkit.Below(simkit.Mix(simkit.GeneratorKey(0), uint64(index)), m.upTo[len(m.upTo)-1])
 	at, _ := slices.BinarySearch(m.upTo, ticket+1)
 	return m.programs[at]
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/rng"
 )
 
 func benchmarkEpisodes(b *testing.B, spec catalog.Spec) {
@@ -37,7 +37,7 @@ func BenchmarkDefault(b *testing.B) {
 // an hour on average, and fill about 0.8 of the cores.
 func BenchmarkLarge(b *testing.B) {
 	programs := []string{"mg-16", "cg-16", "lu-16", "ep-16", "bfs-16", "bw-28", "hc-28"}
-	random, lines, submit := rng.New(1), make([]string, 10_000), 0.0
+	random, lines, submit := simkit.NewRand(1), make([]string, 10_000), 0.0
 	for i := range lines {
 		submit += 150 * random.Exponential()
 		lines[i] = fmt.Sprintf("%s,%d,%.0f,%.0f",

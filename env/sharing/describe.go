@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/fact"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -16,7 +16,7 @@ var usageLists = [...]struct {
 	most int
 }{{"used_cores", nodeCores}, {"used_ways", nodeWays}, {"used_bandwidth", nodeBandwidth}}
 
-var describedNames = fact.Names{
+var describedNames = env.FactNames{
 	Lists: []string{usageLists[0].name, usageLists[1].name, usageLists[2].name},
 	Job:   []string{"program", "procs", "slowed", "scale", "start"},
 }
@@ -64,7 +64,7 @@ func (s *simulator) adoptNodes(lists map[string][]float64) error {
 				return fmt.Errorf("the list %s has %d numbers for %d nodes", list.name, got, s.cluster.nodes)
 			}
 			var err error
-			if amounts[i], err = fact.Whole(list.name, lists[list.name][node], 0, list.most); err != nil {
+			if amounts[i], err = simkit.Whole(list.name, lists[list.name][node], 0, list.most); err != nil {
 				return fmt.Errorf("node %d: %w", node, err)
 			}
 		}
@@ -80,11 +80,11 @@ func (s *simulator) adoptJob(job *env.Job, facts env.Facts) error {
 	if _, ok := facts["program"]; !ok {
 		return errors.New("lacks the fact program")
 	}
-	program, err := fact.Whole("program", facts["program"], 0, len(s.cluster.programs)-1)
+	program, err := simkit.Whole("program", facts["program"], 0, len(s.cluster.programs)-1)
 	if err != nil {
 		return err
 	}
-	procs, err := fact.Whole("procs", facts["procs"], 1, s.cluster.nodes*nodeCores)
+	procs, err := simkit.Whole("procs", facts["procs"], 1, s.cluster.nodes*nodeCores)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/settings"
 	"github.com/dagym/dagym/workload"
 )
@@ -29,14 +29,14 @@ func generate(values *settings.Values, _ int) (*workload.Workload, error) {
 		return nil, err
 	}
 	names, interval := slices.Sorted(maps.Keys(profiles)), values.Float("interval", 0, 1e6)
-	random := rng.New(rng.Key(uint64(values.Int("seed", 0, 1e15)), rng.Generator))
-	rng.Shuffle(&random, names)
+	random := simkit.NewRand(simkit.GeneratorKey(uint64(values.Int("seed", 0, 1e15))))
+	simkit.Shuffle(&random, names)
 	jobs := make([]*workload.Job, values.Int("jobs", 1, 1e6))
 	for i := range jobs {
 		name := names[i%len(names)]
 		jobs[i] = &workload.Job{Name: name, Program: name, Procs: usualProcs(name), Stages: []workload.Stage{{Tasks: 1}}}
 	}
-	rng.Shuffle(&random, jobs)
+	simkit.Shuffle(&random, jobs)
 	for i := 1; i < len(jobs); i++ {
 		jobs[i].Arrival = min(workload.MaxTime, jobs[i-1].Arrival+workload.Round(interval*random.Exponential()))
 	}

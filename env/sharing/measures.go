@@ -2,8 +2,7 @@ package sharing
 
 import (
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/outcomes"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -24,7 +23,7 @@ type ledger struct {
 const unused = -2
 
 func (l *ledger) reset(nodes int) {
-	*l = ledger{firstStart: -1, busyUntil: reuse.Sized(l.busyUntil, nodes)}
+	*l = ledger{firstStart: -1, busyUntil: simkit.Sized(l.busyUntil, nodes)}
 	for node := range l.busyUntil {
 		l.busyUntil[node] = unused
 	}
@@ -82,7 +81,7 @@ func (s *simulator) Utilization() float64 {
 func (s *simulator) Measures() []env.Measure {
 	nodes, latest, occupied := s.ledger.totals(s.core.Now())
 	used := s.coreSeconds() / hour
-	wait, run := outcomes.MeanWaitAndSpan(s.core)
+	wait, run := s.core.MeanWaitAndSpan()
 	return []env.Measure{
 		{Name: "makespan_h", Value: latest / hour},
 		{Name: "occupancy_pct", Value: 100 * occupied / max(1, nodes*latest)},

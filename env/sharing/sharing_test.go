@@ -12,7 +12,7 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/testenv"
+	"github.com/dagym/dagym/internal/file/sharedtest"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -150,7 +150,7 @@ func TestOptionFeatures(t *testing.T) {
 }
 
 func TestRealLogs(t *testing.T) {
-	paths, err := filepath.Glob(testenv.Shared(t, "data", "traces", "swf", "*.swf"))
+	paths, err := filepath.Glob(sharedtest.Shared(t, "data", "traces", "swf", "*.swf"))
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {

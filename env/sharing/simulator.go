@@ -7,8 +7,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/backlog"
-	"github.com/dagym/dagym/internal/events"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -34,7 +33,7 @@ type simulator struct {
 	// revision changes with the nodes' use.
 	revision uint64
 	jobs     []jobState // by slot
-	ends     events.Queue[int32]
+	ends     simkit.Queue[int32]
 	// queue has the slots of the waiting jobs, by id. The first everSlowed have been its head.
 	queue      []int32
 	everSlowed int
@@ -144,7 +143,7 @@ func (s *simulator) Apply(action env.Action) error {
 func (s *simulator) dequeue(slot int) {
 	s.restoreRates()
 	at := slices.Index(s.queue, int32(slot))
-	if s.queue = backlog.Remove(s.queue, at); at < s.everSlowed {
+	if s.queue = simkit.Remove(s.queue, at); at < s.everSlowed {
 		s.everSlowed--
 	}
 	s.countWaiting(s.jobs[slot].shape, -1)

@@ -14,9 +14,9 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/sharing"
-	"github.com/dagym/dagym/internal/format/sharingcsv"
-	"github.com/dagym/dagym/internal/format/trace"
-	"github.com/dagym/dagym/internal/textfile"
+	"github.com/dagym/dagym/internal/file/text"
+	"github.com/dagym/dagym/internal/jobs/format/sharingcsv"
+	"github.com/dagym/dagym/internal/jobs/format/trace"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -42,7 +42,7 @@ type vectors struct {
 }
 
 func readVectors(t *testing.T) (v vectors) {
-	file, err := textfile.Open("testdata/vectors.json.gz")
+	file, err := text.Open("testdata/vectors.json.gz")
 	require.NoError(t, err)
 	require.NoError(t, json.NewDecoder(file).Decode(&v))
 	require.NoError(t, file.Close())
@@ -53,9 +53,9 @@ func readVectors(t *testing.T) (v vectors) {
 
 // traceSpec plays CSV lines. The settings are keys and values in turn.
 func traceSpec(t testing.TB, lines []string, set ...any) catalog.Spec {
-	text, err := textfile.New(strings.NewReader(strings.Join(lines, "\n")))
+	source, err := text.New(strings.NewReader(strings.Join(lines, "\n")))
 	require.NoError(t, err)
-	found, err := sharingcsv.Format().Read(text, trace.Options{})
+	found, err := sharingcsv.Format().Read(source, trace.Options{})
 	require.NoError(t, err)
 	return jobsSpec(t, slices.Collect(found.Jobs), set...)
 }

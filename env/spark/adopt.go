@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/fact"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 // maxPace bounds a described wave, as a multiple of the estimate, so that features stay finite.
@@ -127,7 +127,7 @@ func (f *factReader) whole(name string, otherwise, least, most int32) int32 {
 	if !given {
 		return otherwise
 	}
-	count, err := fact.Whole(name, value, int(least), int(most))
+	count, err := simkit.Whole(name, value, int(least), int(most))
 	if err != nil {
 		f.err = cmp.Or(f.err, fmt.Errorf("fact %w", err))
 		return least

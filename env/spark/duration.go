@@ -2,7 +2,7 @@ package spark
 
 import (
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/rng"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -38,7 +38,7 @@ func (s *simulator) duration(j *jobState, stage, last int32, task int) env.Time 
 		s.locate(from, spec, j.attached)
 	}
 	// The low half of the draw chooses the level, with no branch, and the high half the sample.
-	draw := rng.Mix(from.key, uint64(task))
+	draw := simkit.Mix(from.key, uint64(task))
 	wave := &spec.Waves[uint64(from.level)+(uint64(uint32(draw))-uint64(from.higher))>>63]
 	samples := wave.First
 	switch {
@@ -47,7 +47,7 @@ func (s *simulator) duration(j *jobState, stage, last int32, task int) env.Time 
 	case last == none && len(wave.Fresh) > 0, len(samples) == 0:
 		samples, warmup = wave.Fresh, 0
 	}
-	return samples[rng.Below(draw, len(samples))] + warmup
+	return samples[simkit.Below(draw, len(samples))] + warmup
 }
 
 // measuredDuration moves a stage's own warm-up from the tasks that held it when it was recorded

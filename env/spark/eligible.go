@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 // addDemand changes a stage's demand, and with it the eligibility of the stage and its children.
@@ -93,9 +93,9 @@ type match struct {
 
 func (x *index) reset(stages int) {
 	words := (stages + wordBits - 1) / wordBits
-	x.members, x.tree = reuse.Zeroed(x.members, words), x.tree[:0]
+	x.members, x.tree = simkit.Zeroed(x.members, words), x.tree[:0]
 	if words > 1 {
-		x.tree = reuse.Zeroed(x.tree, 2<<bits.Len(uint(words-1)))
+		x.tree = simkit.Zeroed(x.tree, 2<<bits.Len(uint(words-1)))
 	}
 }
 

@@ -2,7 +2,7 @@ package spark
 
 import (
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 func seconds(t env.Time) float32 { return float32(t) * 1e-6 }
@@ -60,7 +60,7 @@ func (s *simulator) stageFeatures(j *jobState, rows *env.Table, row int) float32
 // expectWaits estimates when each stage's parents will have finished, if each keeps the
 // executors that are on it or bound for it, and one that has none gets the job's whole supply.
 func (s *simulator) expectWaits(j *jobState) []float32 {
-	s.waits = reuse.Zeroed(s.waits, len(j.stages))
+	s.waits = simkit.Zeroed(s.waits, len(j.stages))
 	waits, supply := s.waits, max(1, int(j.supply()))
 	for _, stage := range j.job.Order() {
 		progress := j.job.Stage(int(stage))

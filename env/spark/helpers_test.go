@@ -9,9 +9,9 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/env/spark"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/rng"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -100,7 +100,7 @@ func look(t testing.TB, view *env.View) (s sight) {
 // duration, and every way to give durations.
 func tangled(t testing.TB, seed uint64, jobs, maxStages int) *workload.Workload {
 	t.Helper()
-	random := rng.New(seed)
+	random := simkit.NewRand(seed)
 	samples := func(n int) (list []env.Time) {
 		for range n {
 			list = append(list, env.Time(random.IntN(4))*workload.Second/2)
@@ -114,7 +114,7 @@ func tangled(t testing.TB, seed uint64, jobs, maxStages int) *workload.Workload 
 		for k := range order {
 			order[k] = int32(k)
 		}
-		rng.Shuffle(&random, order)
+		simkit.Shuffle(&random, order)
 		for k, index := range order {
 			stage := &stages[index]
 			stage.Tasks = 1 + random.IntN(1+random.IntN(12))

@@ -1,7 +1,7 @@
 package spark
 
 import (
-	"github.com/dagym/dagym/internal/portable"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -98,7 +98,7 @@ func withShape(shapes []shape, stages, stage int, levels []level) []shape {
 		}
 	}
 	growth := max(levels[len(levels)-1].rest, leastPace) / max(levels[0].rest, leastPace)
-	s.slowdown = float32(min(max(portable.Log(float64(growth)), -maxSlowdown), maxSlowdown))
+	s.slowdown = float32(min(max(simkit.Log(float64(growth)), -maxSlowdown), maxSlowdown))
 	shapes[stage] = s
 	return shapes
 }

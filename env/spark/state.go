@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/events"
-	"github.com/dagym/dagym/internal/reuse"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -20,7 +19,7 @@ type simulator struct {
 	executors []executor
 	common    pool
 	jobs      []jobState          // by slot
-	queue     events.Queue[int32] // executors, each due to land or to end a task
+	queue     simkit.Queue[int32] // executors, each due to land or to end a task
 	promises  promises
 	round     round
 
@@ -108,7 +107,7 @@ func (s *simulator) enter(job *env.Job) *jobState {
 		s.jobs = append(s.jobs, jobState{})
 	}
 	j, count := s.state(job), job.StageCount()
-	*j = jobState{job: job, spec: s.core.Spec(job), stages: reuse.Zeroed(j.stages, count), index: j.index}
+	*j = jobState{job: job, spec: s.core.Spec(job), stages: simkit.Zeroed(j.stages, count), index: j.index}
 	j.index.reset(count)
 	if shapes, ok := s.shapes.Load(j.spec); ok && !s.core.HidesDurations() {
 		j.shapes = shapes.([]shape)

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/internal/testenv"
+	"github.com/dagym/dagym/internal/file/sharedtest"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -17,7 +17,7 @@ var tpchJobs *workload.Workload
 
 func tpch(t testing.TB) *workload.Workload {
 	t.Helper()
-	if path := testenv.Shared(t, "data", "tpch"); tpchJobs == nil {
+	if path := sharedtest.Shared(t, "data", "tpch"); tpchJobs == nil {
 		spec, err := catalog.Spec{Workload: path}.Preload()
 		require.NoError(t, err)
 		tpchJobs = spec.Inline
@@ -36,7 +36,7 @@ func TestTPCHEpisodesMatchDecimaSim(t *testing.T) {
 	for _, job := range tpch(t).Jobs {
 		byName[job.Name] = job
 	}
-	lines, err := os.ReadFile(testenv.Shared(t, "vectors", "tpch-episodes.jsonl"))
+	lines, err := os.ReadFile(sharedtest.Shared(t, "vectors", "tpch-episodes.jsonl"))
 	require.NoError(t, err)
 	want, got := map[string]float64{}, map[string]float64{}
 	for seed, recorded := range readLines[episode](t, bytes.NewReader(lines)) {

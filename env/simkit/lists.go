@@ -1,0 +1,27 @@
+package simkit
+
+import "slices"
+
+// long is the length past which moving a list's tail costs more than losing its capacity.
+const long = 4096
+
+// Remove takes out one item and keeps the order of the rest. A short list keeps its
+// capacity, and a long one closes the gap from the nearer end.
+func Remove[T any](list []T, at int) []T {
+	if len(list) > long && at < len(list)/2 {
+		copy(list[1:], list[:at])
+		return list[1:]
+	}
+	copy(list[at:], list[at+1:])
+	return list[:len(list)-1]
+}
+
+// Sized returns a list of n items, which are whatever the memory held.
+func Sized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
+
+// Zeroed returns a list of n zeros.
+func Zeroed[T any](list []T, n int) []T {
+	list = Sized(list, n)
+	clear(list)
+	return list
+}

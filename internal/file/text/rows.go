@@ -1,0 +1,124 @@
+package text
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// Row is a row of a table that is not empty. Fields is valid until the next row is read, and
+// its strings share the row's memory: clone one that is kept.
+type Row struct {
+	Line   int
+	Fields []string
+	// Title marks a row above the table. A reader counts it as skipped.
+	Title bool
+	// Semicolons marks a row that they separate. Where spreadsheets write those, a point groups thousands.
+	Semicolons bool
+
+	decimalMark byte
+}
+
+// Rows yields the rows of a CSV file as programs and spreadsheets save it, and last any error.
+// The separator is a comma, semicolon, tab or bar, and a first line such as "sep=;" may name it.
+// Fields are trimmed. The table starts at the first row with at least minFilled filled fields.
+func (f *File) Rows(minFilled int) iter.Seq2[Row, error] {
+	head, _ := f.Head()
+	return rows(f.text, sniffDialect(head), minFilled)
+}
+
+// HeadRows yields the rows in the head of a file, titles left out, for telling its format.
+func HeadRows(head []byte, minFilled int) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for row, err := range rows(bytes.NewReader(head), sniffDialect(head), minFilled) {
+			if err != nil || !row.Title && !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+type dialect struct {
+	separator   rune
+	declared    bool
+	decimalMark byte
+}
+
+func rows(text io.Reader, d dialect, minFilled int) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		table := csv.NewReader(text)
+		table.Comma, table.FieldsPerRecord, table.ReuseRecord = d.separator, -1, true
+		table.TrimLeadingSpace = d.separator != '\t'
+		title := true
+		for skip := d.declared; ; skip = false {
+			fields, err := table.Read()
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(Row{}, err)
+				}
+				return
+			}
+			filled := trim(fields)
+			if skip || filled == 0 {
+				continue
+			}
+			title = title && filled < minFilled
+			line, _ := table.FieldPos(0)
+			if !yield(Row{Line: line, Fields: fields, Title: title, Semicolons: d.separator == ';', decimalMark: d.decimalMark}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func trim(fields []string) (filled int) {
+	for i, field := range fields {
+		if fields[i] = strings.TrimSpace(field); fields[i] != "" {
+			filled++
+		}
+	}
+	return filled
+}
+
+var (
+	separatorLine = regexp.MustCompile(`^"?(?i:sep)=([,;\t|])"?\r?\n`)
+	quoted        = regexp.MustCompile(`"[^"\n]*"`)
+)
+
+func sniffDialect(head []byte) dialect {
+	var d dialect
+	head = head[:min(len(head), 32<<10)]
+	if match := separatorLine.FindSubmatch(head); match != nil {
+		d.separator, d.declared = rune(match[1][0]), true
+	} else {
+		d.separator = likeliestSeparator(quoted.ReplaceAll(head, nil))
+	}
+	var marks markEvidence
+	for row := range rows(bytes.NewReader(head), d, 0) {
+		for _, field := range row.Fields {
+			marks.add(field)
+		}
+	}
+	d.decimalMark = marks.verdict()
+	return d
+}
+
+// likeliestSeparator finds the one that makes the largest table of equally wide rows.
+// The comma loses ties, since it may be a decimal mark.
+func likeliestSeparator(text []byte) rune {
+	best, bestCells := ',', 0
+	for _, separator := range "\t;|," {
+		cells := map[int]int{}
+		for line := range bytes.Lines(text) {
+			count := bytes.Count(line, []byte{byte(separator)})
+			if cells[count] += count; cells[count] > bestCells {
+				best, bestCells = separator, cells[count]
+			}
+		}
+	}
+	return best
+}

@@ -1,0 +1,148 @@
+package alibaba
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dagym/dagym/internal/file/text"
+	"github.com/dagym/dagym/internal/jobs/format/trace"
+	"github.com/dagym/dagym/workload"
+)
+
+const (
+	// minFilled tells a title from the emptiest row, which has two names and a status.
+	minFilled = 3
+	// The table of 2017 has the same file name.
+	width2017, status2017 = 8, 5
+)
+
+// Format is the entry for the table of formats.
+func Format() trace.Format { return trace.Format{Name: "alibaba", Sniff: sniff, Read: read} }
+
+func sniff(_ string, head []byte) bool {
+	for row := range text.HeadRows(head, minFilled) {
+		if isHeader(row.Fields) || is2017(row.Fields) || len(row.Fields) >= columnCount && isStatus(row.Fields[status]) {
+			return true
+		}
+	}
+	return false
+}
+
+func isStatus(field string) bool {
+	return slices.Contains([]string{"terminated", "running", "waiting", "failed", "cancelled", "interrupted", "ready"}, strings.ToLower(field))
+}
+
+func is2017(fields []string) bool { return len(fields) == width2017 && isStatus(fields[status2017]) }
+
+type reader struct {
+	*trace.Trace
+	table      *table
+	layout     layout
+	hostMemory float64
+	saw2017    bool
+}
+
+func read(source *text.File, options trace.Options) (*trace.Trace, error) {
+	r := reader{Trace: trace.New(), table: newTable(), layout: standardLayout(), hostMemory: options.HostMemory}
+	for row, err := range source.Rows(minFilled) {
+		if err == nil {
+			err = r.add(row)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(r.table.jobs) == 0 && r.saw2017 {
+		return nil, fmt.Errorf("no usable job (skipped: bad_row %d): the rows have 8 columns, not 9, so this is likely "+
+			"the batch_task.csv of 2017, which has no DAGs; use that of cluster-trace-v2018", r.Skipped["bad_row"])
+	}
+	r.finish()
+	return r.Trace, nil
+}
+
+func (r *reader) add(row text.Row) (err error) {
+	if !row.Title && isHeader(row.Fields) {
+		r.layout, err = headerLayout(row)
+		return err
+	}
+	at := &r.layout.at
+	if row.Title || !r.layout.fits(row.Fields) || row.Fields[at[jobName]] == "" {
+		r.Skipped["bad_row"]++
+		r.saw2017 = r.saw2017 || is2017(row.Fields)
+		return nil
+	}
+	var value [columnCount]float64
+	for _, column := range []int{instances, startTime, endTime, planCPU, planMemory} {
+		if value[column], err = row.Number(at[column]); errors.Is(err, text.ErrNotNumber) {
+			if value[column] = math.NaN(); column >= planCPU && row.Fields[at[column]] != "" {
+				r.Notes["demand_not_number"]++
+			}
+		} else if err != nil {
+			return err
+		}
+	}
+	job, err := r.table.job(row.Fields[at[jobName]])
+	if err != nil {
+		return fmt.Errorf("line %d: %w", row.Line, err)
+	}
+	job.rows++
+	tasks, start, end := value[instances], value[startTime], value[endTime]
+	switch {
+	case !strings.EqualFold(row.Fields[at[status]], "Terminated"):
+		job.fault = notTerminated
+	case !(tasks >= 1 && tasks == math.Trunc(tasks) && start > 0 && end >= start && trace.Fits(tasks, start, end-start)):
+		job.fault = cmp.Or(job.fault, badValue)
+	case job.fault == sound:
+		job.arrival = min(job.arrival, workload.Round(start))
+		r.table.addStage(job, row.Fields[at[taskName]], figures{
+			tasks: int64(tasks), duration: int64(workload.Round(end - start)),
+			memory: r.memory(value[planMemory]), cores: trace.Amount(value[planCPU] / 100),
+		})
+	}
+	return nil
+}
+
+// memory converts a percentage of a host. The trace marks an unknown one by -1 or 101.
+func (r *reader) memory(percent float64) int64 {
+	if percent > 100 {
+		return workload.Unset
+	}
+	return trace.Amount(percent / 100 * r.hostMemory)
+}
+
+// finish builds each job once to judge it, and leaves the sound ones to be built again when asked for.
+func (r *reader) finish() {
+	type place struct {
+		arrival workload.Time
+		index   int
+	}
+	r.table.index = nil
+	b, kept := newBuilder(r.table), make([]place, 0, len(r.table.jobs))
+	for i := range r.table.jobs {
+		entry := &r.table.jobs[i]
+		if entry.fault == sound {
+			entry.fault = b.judge(entry)
+		}
+		if entry.fault != sound {
+			r.Skipped[entry.fault.counter()]++
+			r.Skipped["rows_of_skipped_jobs"] += int(entry.rows)
+			continue
+		}
+		if b.cutNames > 0 {
+			r.Notes["cut_names"] += b.cutNames
+		}
+		kept = append(kept, place{entry.arrival, i})
+	}
+	slices.SortFunc(kept, func(a, b place) int { return cmp.Or(cmp.Compare(a.arrival, b.arrival), a.index-b.index) })
+	r.Jobs = func(yield func(*workload.Job) bool) {
+		for _, p := range kept {
+			if job, _ := b.build(&r.table.jobs[p.index]); !yield(job) {
+				return
+			}
+		}
+	}
+}

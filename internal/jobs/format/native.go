@@ -1,0 +1,27 @@
+package format
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/dagym/dagym/internal/file/text"
+	"github.com/dagym/dagym/internal/jobs/format/trace"
+	"github.com/dagym/dagym/workload"
+)
+
+// nativeStart also fits a file whose "format" is wrong or missing, for which the reader has
+// the better message, and one in which it comes after many jobs.
+var nativeStart = regexp.MustCompile(`^\s*\{\s*(?i:"format"\s*:|"jobs"\s*:\s*\[)|"format"\s*:\s*"dagym\.workload/`)
+
+var native = trace.Format{
+	Name:       "dagym",
+	KeepsClock: true,
+	Sniff:      func(_ string, head []byte) bool { return nativeStart.Match(head) },
+	Read: func(source *text.File, _ trace.Options) (*trace.Trace, error) {
+		w, err := workload.Read(source)
+		if err != nil {
+			return nil, err
+		}
+		return &trace.Trace{Jobs: slices.Values(w.Jobs)}, nil
+	},
+}

@@ -1,3 +1,0 @@
-// Package textfile opens users' files as streams of UTF-8 text, however they were compressed
-// or saved, and splits them into lines or into the rows of a table.
-package textfile
