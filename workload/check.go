@@ -13,6 +13,8 @@ const (
 	MaxStages = 1_000_000
 	MaxTasks  = 100_000_000
 	maxWork   = 1e18
+
+	minWeight, maxWeight = 1e-6, 1e6
 )
 
 // Check validates the job and works out its order, children and estimates. It sorts the
@@ -25,6 +27,14 @@ func (j *Job) Check() error {
 		return fmt.Errorf("has %d stages; the limit is %d", len(j.Stages), MaxStages)
 	case !inRange(j.Arrival):
 		return outOfRange("arrival", j.Arrival)
+	case !inRange(j.Recorded):
+		return outOfRange("recorded", j.Recorded)
+	case j.RecordedWait != nil && !inRange(*j.RecordedWait):
+		return outOfRange("recorded_wait", *j.RecordedWait)
+	case !inRange(j.Deadline):
+		return outOfRange("deadline", j.Deadline)
+	case j.Weight != 0 && !(j.Weight >= minWeight && j.Weight <= maxWeight):
+		return fmt.Errorf("weight is %g; it must be from %g to %g", j.Weight, minWeight, maxWeight)
 	}
 	j.work = 0
 	for i := range j.Stages {
@@ -48,8 +58,19 @@ func outOfRange(field string, t Time) error {
 }
 
 func (s *Stage) check(stages int) error {
-	if s.Tasks < 1 || s.Tasks > MaxTasks {
+	switch {
+	case s.Tasks < 1 || s.Tasks > MaxTasks:
 		return fmt.Errorf("tasks is %d; it must be from 1 to %d", s.Tasks, MaxTasks)
+	case !inRange(s.Requested):
+		return outOfRange("requested", s.Requested)
+	case !inRange(s.Delay):
+		return outOfRange("delay", s.Delay)
+	case s.Submission < 0 || s.Submission > math.MaxInt32:
+		return fmt.Errorf("submission is %d; it must be from 0 to %d", s.Submission, math.MaxInt32)
+	case !(s.InputMB >= 0 && s.InputMB <= maxAmount):
+		return fmt.Errorf("input_mb is %g; it must be from 0 to %g", s.InputMB, maxAmount)
+	case s.InputMB > 0 && s.Needs != nil && len(s.Needs.Inputs) > 0:
+		return errors.New("has both inputs and input_mb")
 	}
 	if !slices.IsSorted(s.Parents) {
 		slices.Sort(s.Parents)
@@ -145,13 +166,15 @@ func (j *Job) linkChildren() {
 func (j *Job) sortStages() error {
 	blockers, order := make([]int, len(j.Stages)), make([]int32, 0, len(j.Stages))
 	for i := range j.Stages {
-		if blockers[i] = len(j.Stages[i].Parents); blockers[i] == 0 {
+		blockers[i] = len(j.Stages[i].Parents)
+		if blockers[i] == 0 {
 			order = append(order, int32(i))
 		}
 	}
 	for next := 0; next < len(order); next++ {
 		for _, child := range j.Stages[order[next]].children {
-			if blockers[child]--; blockers[child] == 0 {
+			blockers[child]--
+			if blockers[child] == 0 {
 				order = append(order, child)
 			}
 		}

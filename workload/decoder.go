@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/dagym/dagym/internal/file/text"
 )
 
 const maxAmount = 1e12
@@ -19,8 +21,9 @@ const maxAmount = 1e12
 // decoder reads the values of a workload file from a stream of JSON tokens. Unlike decoding
 // into structs, that holds no second copy of the jobs, and knows the place of every fault.
 type decoder struct {
-	json  *jsontext.Decoder
-	lines lineCounter
+	json   *jsontext.Decoder
+	lines  lineCounter
+	memory budget
 	// faultAt is the offset of a syntax error, which lies ahead of the tokens that were read.
 	faultAt int64
 }
@@ -30,14 +33,21 @@ type lineCounter struct {
 	ends   int
 }
 
+// maxValue bounds a single text or number, which the JSON decoder holds whole.
+const maxValue = 16 << 20
+
 func (c *lineCounter) Read(p []byte) (int, error) {
+	// The JSON decoder asks for more at a time only while one value outgrows its buffer.
+	if len(p) > maxValue {
+		return 0, fmt.Errorf("a value is longer than the limit of %d MB", maxValue>>20)
+	}
 	n, err := c.source.Read(p)
 	c.ends += bytes.Count(p[:n], []byte{'\n'})
 	return n, err
 }
 
-func newDecoder(r io.Reader) *decoder {
-	d := &decoder{lines: lineCounter{source: r}}
+func newDecoder(source *text.File) *decoder {
+	d := &decoder{lines: lineCounter{source: source}, memory: budget{source: source}}
 	d.json = jsontext.NewDecoder(&d.lines)
 	return d
 }
@@ -144,7 +154,7 @@ func list[T any](d *decoder, item func() (T, error)) ([]T, error) {
 			return fmt.Errorf("entry %d: %w", len(items), err)
 		}
 		items = append(items, value)
-		return nil
+		return d.memory.take(sizeOf[T]())
 	})
 	return items, err
 }
@@ -165,7 +175,11 @@ func (d *decoder) text() (string, error) {
 		return "", d.unexpected("text in quotes")
 	}
 	token, err := d.token()
-	return token.String(), err
+	if err != nil {
+		return "", err
+	}
+	value := token.String()
+	return value, d.memory.take(len(value))
 }
 
 // number returns a number both as it was written and as its value.
@@ -187,6 +201,14 @@ func (d *decoder) whole(least, most int) (int, error) {
 		return 0, fmt.Errorf("is %.40s; it must be a whole number from %d to %d", digits, least, most)
 	}
 	return int(x), err
+}
+
+func (d *decoder) amount(least, most float64) (float64, error) {
+	digits, x, err := d.number()
+	if err == nil && (x < least || x > most) {
+		return 0, fmt.Errorf("is %.40s; it must be from %g to %g", digits, least, most)
+	}
+	return x, err
 }
 
 func (d *decoder) indices() ([]int32, error) {

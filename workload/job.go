@@ -52,6 +52,9 @@ type Stage struct {
 	// Submission numbers the groups of the job's stages that were submitted together, in order.
 	// A group is submitted when the first of its stages can run.
 	Submission int
+	// Delay is the time that its driver took to submit it, once its job had arrived and its
+	// parents had ended. It applies in models that have a driver.
+	Delay Time
 	// InputMB is the size of the stage's input, for models that place it themselves.
 	InputMB float64
 

@@ -27,21 +27,30 @@ func Read(r io.Reader) (*Workload, error) {
 		defer func() { _ = source.Close() }()
 	}
 	d := newDecoder(source)
-	jobs, err := d.file()
+	jobs, origin, err := d.file()
 	if errors.As(err, &unsoundJob{}) {
 		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("line %d: %w", d.line(), err)
 	}
-	return New(jobs)
+	w, err := New(jobs)
+	if err != nil {
+		return nil, err
+	}
+	w.Origin = origin
+	return w, nil
 }
 
-func (d *decoder) file() (jobs []*Job, err error) {
+func (d *decoder) file() (jobs []*Job, origin *Origin, err error) {
 	hasFormat := false
-	err = d.object([]string{"format", "jobs"}, func(key string) error {
-		if key == "format" {
+	err = d.object([]string{"format", "origin", "jobs"}, func(key string) (err error) {
+		switch key {
+		case "format":
 			hasFormat = true
 			return within(key, d.format())
+		case "origin":
+			origin, err = d.origin()
+			return within(key, err)
 		}
 		if d.json.PeekKind() != '[' {
 			return within(key, d.unexpected("a list"))
@@ -52,16 +61,16 @@ func (d *decoder) file() (jobs []*Job, err error) {
 				return within(job.Label(len(jobs)), err)
 			}
 			jobs = append(jobs, job)
-			return nil
+			return d.memory.finishJob()
 		})
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !hasFormat {
-		return nil, fmt.Errorf(`the file lacks "format": %q`, fileFormat)
+		return nil, nil, fmt.Errorf(`the file lacks "format": %q`, fileFormat)
 	}
-	return jobs, d.end()
+	return jobs, origin, d.end()
 }
 
 func (d *decoder) format() error {
@@ -72,7 +81,57 @@ func (d *decoder) format() error {
 	return err
 }
 
-var jobKeys = []string{"name", "arrival", "stages", "probes", "program", "procs"}
+func (d *decoder) origin() (*Origin, error) {
+	origin := &Origin{}
+	err := d.object([]string{"env", "set"}, func(key string) (err error) {
+		if key == "env" {
+			origin.Env, err = d.text()
+		} else {
+			origin.Set, err = d.settings()
+		}
+		return within(key, err)
+	})
+	if err == nil && origin.Env == "" {
+		err = errors.New("lacks env, the name of a model")
+	}
+	return origin, err
+}
+
+const maxSettings = 1000
+
+// settings reads each value as the text that --set would be given.
+func (d *decoder) settings() (map[string]string, error) {
+	if d.json.PeekKind() != '{' {
+		return nil, d.unexpected("an object")
+	}
+	set := map[string]string{}
+	return set, d.each(func() error {
+		if len(set) == maxSettings {
+			return fmt.Errorf("has more keys than the limit of %d", maxSettings)
+		}
+		key, err := d.text()
+		if err != nil {
+			return err
+		}
+		switch d.json.PeekKind() {
+		case '"':
+			set[key], err = d.text()
+		case '0', 't', 'f':
+			value, err := d.token()
+			if err != nil {
+				return err
+			}
+			set[key] = value.String()
+		default:
+			err = d.unexpected("a number or text")
+		}
+		return within(fmt.Sprintf("%.80q", key), err)
+	})
+}
+
+var jobKeys = []string{
+	"name", "arrival", "stages", "template", "recorded", "recorded_wait", "weight", "deadline", "queue", "probes", "program", "procs",
+}
 
 func (d *decoder) job(job *Job) error {
 	err := d.object(jobKeys, func(key string) (err error) {
@@ -81,6 +140,21 @@ func (d *decoder) job(job *Job) error {
 			job.Name, err = d.text()
 		case "arrival":
 			job.Arrival, err = d.time()
+		case "template":
+			job.Template, err = d.text()
+		case "recorded":
+			job.Recorded, err = d.time()
+		case "recorded_wait":
+			job.RecordedWait = new(Time)
+			*job.RecordedWait, err = d.time()
+		case "weight":
+			job.Weight, err = d.amount(minWeight, maxWeight)
+		case "deadline":
+			job.Deadline, err = d.time()
+			// In a Job, 0 means that there is no deadline.
+			job.Deadline = max(1, job.Deadline)
+		case "queue":
+			job.Queue, err = d.text()
 		case "probes":
 			job.Probes, err = d.indices()
 		case "program":
@@ -113,6 +187,9 @@ func (d *decoder) stages(job *Job) error {
 		if index == MaxStages {
 			return fmt.Errorf("has more stages than the limit of %d", MaxStages)
 		}
+		if err := d.memory.take(sizeOf[Stage]()); err != nil {
+			return err
+		}
 		job.Stages = append(job.Stages, Stage{})
 		if err := d.stage(&job.Stages[index]); err != nil {
 			return within(job.Stages[index].Label(index), err)
@@ -121,7 +198,9 @@ func (d *decoder) stages(job *Job) error {
 	})
 }
 
-var stageKeys = []string{"name", "tasks", "parents", "duration", "waves", "warmup", "demand", "priority", "inputs"}
+var stageKeys = []string{
+	"name", "tasks", "parents", "duration", "waves", "requested", "submission", "delay", "warmup", "demand", "priority", "inputs", "input_mb",
+}
 
 func (d *decoder) stage(stage *Stage) error {
 	hasDuration := false
@@ -134,13 +213,22 @@ func (d *decoder) stage(stage *Stage) error {
 		case "parents":
 			stage.Parents, err = d.indices()
 		case "duration":
-			if hasDuration = true; d.json.PeekKind() == '[' {
+			hasDuration = true
+			if d.json.PeekKind() == '[' {
 				stage.Durations, err = list(d, d.time)
 			} else {
 				stage.Duration, err = d.time()
 			}
 		case "waves":
 			stage.Waves, err = list(d, d.wave)
+		case "requested":
+			stage.Requested, err = d.time()
+		case "submission":
+			stage.Submission, err = d.whole(0, math.MaxInt32)
+		case "delay":
+			stage.Delay, err = d.time()
+		case "input_mb":
+			stage.InputMB, err = d.amount(0, maxAmount)
 		case "warmup":
 			stage.Warmup, err = d.warmup()
 		default:

@@ -7,15 +7,27 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Write saves jobs as plain JSON in the format dagym.workload/1, one stage a line. It holds
 // one job at a time, and Read gives the same jobs back. For a workload w, pass slices.Values(w.Jobs).
-func Write(w io.Writer, jobs iter.Seq[*Job]) error {
+func Write(w io.Writer, jobs iter.Seq[*Job]) error { return WriteWithOrigin(w, nil, jobs) }
+
+// WriteWithOrigin is Write for jobs that have a model and settings of their own. Origin may be nil.
+func WriteWithOrigin(w io.Writer, origin *Origin, jobs iter.Seq[*Job]) error {
 	// The buffer keeps its first error and repeats it, so one check for each job is enough.
 	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(`{"format":"` + fileFormat + `","jobs":[`)
+	head := appendText([]byte{'{'}, "format", fileFormat)
+	if origin != nil {
+		encoded, err := json.Marshal(origin, json.Deterministic(true))
+		if err != nil {
+			return err
+		}
+		head = append(appendKey(head, "origin"), encoded...)
+	}
+	_, _ = out.Write(append(appendKey(head, "jobs"), '['))
 	separator, text := "\n", []byte(nil)
 	for job := range jobs {
 		text = appendJob(append(text[:0], separator...), job)
@@ -44,16 +56,30 @@ func appendText(b []byte, key, text string) []byte {
 	return b
 }
 
+// appendGiven writes a member whose zero value means that it is not given.
+func appendGiven[T comparable](b []byte, key string, value T, appendValue func([]byte, T) []byte) []byte {
+	if value == *new(T) {
+		return b
+	}
+	return appendValue(appendKey(b, key), value)
+}
+
 func appendJob(b []byte, job *Job) []byte {
 	b = appendText(append(b, '{'), "name", job.Name)
 	b = appendTime(appendKey(b, "arrival"), job.Arrival)
+	b = appendText(b, "template", job.Template)
+	b = appendGiven(b, "recorded", job.Recorded, appendTime)
+	if job.RecordedWait != nil {
+		b = appendTime(appendKey(b, "recorded_wait"), *job.RecordedWait)
+	}
+	b = appendGiven(b, "weight", job.Weight, appendFloat)
+	b = appendGiven(b, "deadline", job.Deadline, appendTime)
+	b = appendText(b, "queue", job.Queue)
 	if job.Probes != nil {
 		b = appendIndices(appendKey(b, "probes"), job.Probes)
 	}
 	b = appendText(b, "program", job.Program)
-	if job.Procs != 0 {
-		b = appendWhole(appendKey(b, "procs"), job.Procs)
-	}
+	b = appendGiven(b, "procs", job.Procs, appendWhole)
 	return append(appendList(appendKey(b, "stages"), job.Stages, appendStage), '}')
 }
 
@@ -71,6 +97,10 @@ func appendStage(b []byte, stage Stage) []byte {
 	default:
 		b = appendTime(appendKey(b, "duration"), stage.Duration)
 	}
+	b = appendGiven(b, "requested", stage.Requested, appendTime)
+	b = appendGiven(b, "submission", stage.Submission, appendWhole)
+	b = appendGiven(b, "delay", stage.Delay, appendTime)
+	b = appendGiven(b, "input_mb", stage.InputMB, appendFloat)
 	if warmup := stage.Warmup; warmup != nil {
 		b = appendWhole(appendKey(append(appendKey(b, "warmup"), '{'), "tasks"), warmup.Tasks)
 		b = append(appendTime(appendKey(b, "delay"), warmup.Delay), '}')
@@ -123,6 +153,8 @@ func appendIndices(b []byte, indices []int32) []byte {
 }
 
 func appendWhole[T int | int32](b []byte, n T) []byte { return strconv.AppendInt(b, int64(n), 10) }
+
+func appendFloat(b []byte, x float64) []byte { return strconv.AppendFloat(b, x, 'f', -1, 64) }
 
 func appendTime(b []byte, t Time) []byte { return appendDecimal(b, int64(t), int64(Second)) }
 

@@ -62,7 +62,7 @@ func (c *importCommand) Run() error {
 	var totals survey.Totals
 	var readErr error
 	err = save(c.Output, func(w io.Writer) error {
-		err := workload.Write(w, func(yield func(*workload.Job) bool) {
+		err := workload.WriteWithOrigin(w, stream.Origin, func(yield func(*workload.Job) bool) {
 			for job, err := range stream.Jobs() {
 				if readErr = err; err != nil || !yield(job) {
 					return

@@ -32,6 +32,9 @@ func WriteBytes(path string, data []byte) error {
 	})
 }
 
+// IsReadOnly reports whether a file's owner has protected it from writing.
+func IsReadOnly(info fs.FileInfo) bool { return info.Mode().Perm()&0o200 == 0 }
+
 const suffix = ".partial"
 
 // RemoveLeftovers deletes what killed writers left in a folder.
@@ -54,6 +57,10 @@ func write(path string, fill func(io.Writer) error) error {
 			return err
 		}
 		return errors.Join(buffered(file, fill), file.Close())
+	}
+	// A rename asks only whether the folder may be written.
+	if replacing && IsReadOnly(old) {
+		return errors.New("the file is read-only")
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

@@ -28,6 +28,8 @@ type File struct {
 	name    string
 	text    *bufio.Reader
 	closers []io.Closer
+	// packed counts the compressed bytes read so far. It is nil for plain text.
+	packed *counter
 }
 
 // Name is the file's base name. It is empty for text that came from a reader.
@@ -94,7 +96,20 @@ func New(source io.Reader) (*File, error) {
 	if head, _ := text.Peek(headSize); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) {
 		text = bufio.NewReaderSize(transform.NewReader(text, runes.Map(returnToNewline)), headSize)
 	}
-	return &File{text: text, closers: []io.Closer{unpacked}}, nil
+	file := &File{text: text, closers: []io.Closer{unpacked}}
+	if compressed, is := unpacked.(*limited); is {
+		file.packed = compressed.packed
+	}
+	return file, nil
+}
+
+// Afford refuses to let a reader hold this many bytes of a small compressed file. Without it,
+// a few kilobytes could fill the memory before their fault shows.
+func (f *File) Afford(bytes int64) error {
+	if f.packed != nil && bytes > freeSize+maxHeldRatio*f.packed.count {
+		return errTooDense
+	}
+	return nil
 }
 
 func returnToNewline(r rune) rune {

@@ -17,7 +17,9 @@ const (
 	freeSize    = 128 << 20
 	maxRatio    = 500
 	maxUnpacked = 64 << 30
-	maxWindow   = 128 << 20
+	// maxHeldRatio is maxRatio for what a reader keeps in memory.
+	maxHeldRatio = 1000
+	maxWindow    = 128 << 20
 )
 
 var (
@@ -29,6 +31,9 @@ var (
 	// ErrTooLarge means that compressed data unpacks past the limit.
 	ErrTooLarge = fmt.Errorf("unpacks past the limit of %d MB plus %d times its size, and %d GB in all: "+
 		"if the file is sound, unpack it first", freeSize>>20, maxRatio, maxUnpacked>>30)
+
+	errTooDense = fmt.Errorf("would take more memory than the limit of %d MB plus %d times its compressed size: "+
+		"if the file is sound, unpack it first", freeSize>>20, maxHeldRatio)
 )
 
 var unsupported = []struct{ magic, name string }{
@@ -38,7 +43,7 @@ var unsupported = []struct{ magic, name string }{
 
 func unpack(source io.Reader) (io.ReadCloser, error) {
 	packed := &counter{source: source}
-	buffered := bufio.NewReaderSize(packed, 64<<10)
+	buffered := bufio.NewReaderSize(packed, 16<<10)
 	first, err := buffered.Peek(16)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err

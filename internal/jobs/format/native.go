@@ -11,7 +11,7 @@ import (
 
 // nativeStart also fits a file whose "format" is wrong or missing, for which the reader has
 // the better message, and one in which it comes after many jobs.
-var nativeStart = regexp.MustCompile(`^\s*\{\s*(?i:"format"\s*:|"jobs"\s*:\s*\[)|"format"\s*:\s*"dagym\.workload/`)
+var nativeStart = regexp.MustCompile(`^\s*\{\s*(?i:"format"\s*:|"jobs"\s*:\s*\[|"origin"\s*:\s*\{)|"format"\s*:\s*"dagym\.workload/`)
 
 var native = trace.Format{
 	Name:       "dagym",
@@ -22,6 +22,6 @@ var native = trace.Format{
 		if err != nil {
 			return nil, err
 		}
-		return &trace.Trace{Jobs: slices.Values(w.Jobs)}, nil
+		return &trace.Trace{Jobs: slices.Values(w.Jobs), Origin: w.Origin}, nil
 	},
 }

@@ -18,6 +18,8 @@ import (
 // defaultHostMemory is the MB of a host in the packing model's default cluster.
 const defaultHostMemory = 24576
 
+const numpyMagic = "\x93NUMPY"
+
 // Options say how to read. The zero value tells each input's format from its contents.
 type Options struct {
 	// Format, if not empty, is one of Names, and the only format that is read.
@@ -79,6 +81,7 @@ func Open(paths []string, options Options) (*Stream, error) {
 	if names := o.formatNames(); len(names) > 1 {
 		o.Warnings = append(o.Warnings, "merged inputs of several formats: "+strings.Join(names, ", "))
 	}
+	o.mergeOrigins()
 	return o.Stream, nil
 }
 
@@ -145,7 +148,7 @@ func (o *opener) whyUnknown(head []byte) error {
 		return errors.New("the file is empty")
 	case o.forced:
 		return fmt.Errorf("not in the format %s", o.formats[0].Name)
-	case bytes.HasPrefix(head, []byte("\x93NUMPY")):
+	case bytes.HasPrefix(head, []byte(numpyMagic)):
 		return errors.New("a NumPy file: for TPC-H, give the folder that holds it")
 	case bytes.IndexByte(head, 0) >= 0:
 		return errors.New("not text, or UTF-16 with no byte order mark: save it as UTF-8")
@@ -175,7 +178,7 @@ func (o *opener) add(path string, format trace.Format, found *trace.Trace, err e
 		o.Warnings = append(o.Warnings, path+": "+warning)
 	}
 	if found.Jobs != nil {
-		o.inputs = append(o.inputs, input{path: path, format: format.Name, keepsClock: format.KeepsClock, jobs: found.Jobs})
+		o.inputs = append(o.inputs, input{path: path, format: format.Name, keepsClock: format.KeepsClock, origin: found.Origin, jobs: found.Jobs})
 	}
 	return nil
 }

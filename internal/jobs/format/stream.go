@@ -16,6 +16,8 @@ import (
 type Stream struct {
 	Skipped, Notes map[string]int
 	Warnings       []string
+	// Origin is nil unless all inputs come from one kind of cluster.
+	Origin *workload.Origin
 
 	name   string
 	filter Filter
@@ -25,6 +27,7 @@ type Stream struct {
 type input struct {
 	path, format string
 	keepsClock   bool
+	origin       *workload.Origin
 	jobs         iter.Seq[*workload.Job]
 }
 
@@ -40,7 +43,7 @@ func (s *Stream) formatNames() (names []string) {
 
 // Collect holds all the jobs in memory.
 func (s *Stream) Collect() (*workload.Workload, error) {
-	w := &workload.Workload{Skipped: s.Skipped, Notes: s.Notes, Warnings: s.Warnings}
+	w := &workload.Workload{Skipped: s.Skipped, Notes: s.Notes, Warnings: s.Warnings, Origin: s.Origin}
 	for job, err := range s.Jobs() {
 		if err != nil {
 			return nil, err

@@ -22,6 +22,8 @@ type Trace struct {
 	Skipped, Notes map[string]int
 	// Warnings are sentences for the user. Package format puts the input's name before them.
 	Warnings []string
+	// Origin is the model and the size of the cluster that ran the jobs, if the input tells.
+	Origin *workload.Origin
 }
 
 // New returns a trace with no jobs, ready for counting.

@@ -1,0 +1,50 @@
+package format
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/dagym/dagym/workload"
+)
+
+// mergeOrigins gives the stream the model that all its inputs share. Where they differ in a
+// setting, such as the size of the cluster, the greatest counts, so that every job fits.
+func (s *Stream) mergeOrigins() {
+	if len(s.inputs) == 0 {
+		return
+	}
+	first := s.inputs[0].origin
+	if slices.ContainsFunc(s.inputs, func(in input) bool { return in.origin == nil || in.origin.Env != first.Env }) {
+		if slices.ContainsFunc(s.inputs, func(in input) bool { return in.origin != nil }) {
+			s.Warnings = append(s.Warnings, "the inputs come from different kinds of cluster, so no model is their default: choose one with --env")
+		}
+		return
+	}
+	set, differing := map[string]string{}, map[string]bool{}
+	for _, in := range s.inputs {
+		for key, value := range in.origin.Set {
+			old, known := set[key]
+			if known && old != value {
+				differing[key] = true
+			}
+			if !known || number(value) > number(old) {
+				set[key] = value
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(differing)) {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the inputs ran on different clusters; together they play with %.80q", key+"="+set[key]))
+	}
+	s.Origin = &workload.Origin{Env: first.Env}
+	if len(set) > 0 {
+		s.Origin.Set = set
+	}
+}
+
+// number is 0 for a setting that is none.
+func number(value string) float64 {
+	x, _ := strconv.ParseFloat(value, 64)
+	return x
+}
