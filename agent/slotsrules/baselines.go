@@ -1,0 +1,22 @@
+package slotsrules
+
+import (
+	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/slots"
+)
+
+// Default names the baseline that does best on most workloads with its settings left alone.
+const Default = "least-work"
+
+// Baselines lists the model's heuristics, with the yardstick first.
+func Baselines() []agent.Baseline {
+	return []agent.Baseline{fair(), fifo(), leastWork(), agent.Random()}
+}
+
+// rule chooses an action from the jobs in the system, of which at least one has a ready stage.
+type rule func(view *env.View, cluster *slots.View) env.Action
+
+func (rule) Reset(uint64) {}
+
+func (r rule) Act(view *env.View) env.Action { return r(view, view.Own().(*slots.View)) }

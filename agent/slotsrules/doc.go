@@ -1,0 +1,2 @@
+// Package slotsrules holds the baselines of the slots model.
+package slotsrules

@@ -1,0 +1,79 @@
+package slots
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/settings"
+	"github.com/dagym/dagym/workload"
+)
+
+const maxSlots = 1_000_000
+
+// narrowed is the reason under which Admit counts the jobs that it changes.
+const narrowed = "jobs whose waves were cut down to those of the narrowest width"
+
+// Model describes the slots model.
+func Model() *env.Model {
+	return &env.Model{
+		Name: "slots", About: "the cores of one Spark application; an option is how many tasks at once", Version: 1,
+		Machine: "slot", SizeSetting: "slots", Ordered: true, Columns: columns(),
+		Settings: []settings.Setting{
+			{Name: "slots", Default: "64", About: "tasks that can run at once"},
+			{Name: "stage_delay", Default: "0", About: "seconds that the driver takes to submit a stage"},
+		},
+		Configure: func(values *settings.Values) (env.Cluster, error) {
+			return cluster{
+				slots:      values.Int("slots", 1, maxSlots),
+				stageDelay: workload.Round(values.Float("stage_delay", 0, workload.MaxTime.Seconds())),
+			}, nil
+		},
+	}
+}
+
+type cluster struct {
+	slots      int
+	stageDelay env.Time
+}
+
+func (c cluster) Size() int { return c.slots }
+
+func (c cluster) Footprint(job *workload.Job) float64 { return job.Work().Seconds() / float64(c.slots) }
+
+func (c cluster) NewSimulator(core *env.Core) env.Simulator {
+	s := &simulator{cluster: c, core: core}
+	s.view.s = s
+	return s
+}
+
+// Admit leaves a stage with waves the samples of one width, so that its estimate is their mean.
+func (cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
+	admitted := *w
+	admitted.Jobs, admitted.Notes = slices.Clone(w.Jobs), map[string]int{}
+	maps.Copy(admitted.Notes, w.Notes)
+	for i, job := range w.Jobs {
+		if !slices.ContainsFunc(job.Stages, needsNarrowing) {
+			continue
+		}
+		narrow := *job
+		narrow.Stages = slices.Clone(job.Stages)
+		for k := range narrow.Stages {
+			if stage := &narrow.Stages[k]; needsNarrowing(*stage) {
+				wave := stage.Waves[0]
+				stage.Waves = []workload.Wave{{Executors: wave.Executors, First: slices.Concat(wave.Fresh, wave.First, wave.Rest)}}
+			}
+		}
+		if err := narrow.Check(); err != nil {
+			return nil, fmt.Errorf("%s: %w", job.Label(i), err)
+		}
+		admitted.Jobs[i] = &narrow
+		admitted.Notes[narrowed]++
+	}
+	return &admitted, nil
+}
+
+func needsNarrowing(stage workload.Stage) bool {
+	return len(stage.Waves) > 1 || len(stage.Waves) == 1 && len(stage.Waves[0].Fresh)+len(stage.Waves[0].Rest) > 0
+}

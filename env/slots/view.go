@@ -1,0 +1,61 @@
+package slots
+
+import (
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
+)
+
+// View is what a scheduler knows of the slots at a decision. It is read-only, and env.View.Own
+// returns it. Its methods take jobs that are in the system.
+type View struct{ s *simulator }
+
+// Slots is the size of the cluster.
+func (v *View) Slots() int { return v.s.slots }
+
+// Free counts the slots that run no task.
+func (v *View) Free() int { return v.s.free }
+
+// Ready lists a job's ready stages, by index. It is valid until the next step. Do not change it.
+func (v *View) Ready(job *env.Job) []int32 { return v.s.state(job).ready }
+
+// Submitted is when the Spark job that a ready stage belongs to was submitted.
+func (v *View) Submitted(job *env.Job, stage int) env.Time {
+	return v.s.state(job).stages[stage].submitted
+}
+
+// Grant is the action that lets a ready stage run so many more tasks, or as many as it could.
+func (v *View) Grant(job *env.Job, stage, more int) env.Action {
+	progress := job.Stage(stage)
+	return env.Action{Job: job.ID(), Stage: stage, Option: min(progress.Running()+more, v.s.greatestQuota(progress))}
+}
+
+// Order ranks jobs by a key, least first, with ties to the oldest. A policy makes its Order
+// once, since the view remembers the ranking under the last one that it was given.
+type Order struct {
+	// Key must depend on that job alone, and not on the time. It is never NaN.
+	Key func(cluster *View, job *env.Job) float64
+}
+
+// Rank puts the jobs that have a ready stage in an order, and counts them. Only the jobs that
+// have changed since the last call cost any time.
+func (v *View) Rank(order *Order) int {
+	s := v.s
+	if s.rankedBy != order {
+		s.rankedBy = order
+		s.ranking.Reset()
+		for _, job := range s.core.Jobs() {
+			s.ranking.Touch(job.Slot())
+		}
+	}
+	s.ranking.Update(func(slot int) (simkit.Key, bool) {
+		j := &s.jobs[slot]
+		if len(j.ready) == 0 {
+			return simkit.Key{}, false
+		}
+		return simkit.Key{Value: order.Key(v, j.job), Tie: j.job.ID()}, true
+	})
+	return s.ranking.Len()
+}
+
+// Ranked returns the job at a position, from 0, in the order that Rank has just been given.
+func (v *View) Ranked(position int) *env.Job { return v.s.jobs[v.s.ranking.At(position)].job }
