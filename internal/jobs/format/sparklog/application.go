@@ -1,6 +1,7 @@
 package sparklog
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/dagym/dagym/workload"
@@ -9,63 +10,109 @@ import (
 // application is what has been gathered from one log. Events get lost and come out of
 // order, so nothing is judged until the whole log has been read.
 type application struct {
-	groups  []*group
-	queries map[queryID]*group
-	stages  map[int64]*stage
-	// started and succeeded are by Spark job id; a job that never ended is not in succeeded.
-	started, succeeded map[int64]bool
-	// executors numbers the executors' ids, and cores is by that number.
-	executors map[string]int32
-	cores     map[int32]int
-	skipped   map[string]int
+	id, identity string
+	events       int
+	cluster      cluster
+	skipped      map[string]int
+
+	// queries has SQL queries by the id of their root execution, and lone Spark jobs by their name.
+	queries    map[queryID]*Query
+	executions map[queryID]*execution
+	sparkJobs  map[int64]*sparkJob
+	stages     map[int64]*stage
+
+	// live drops events of unknown jobs and stages, which would otherwise be kept for ever.
+	live bool
+	// touched is the query of the last event.
+	touched *Query
 }
 
-// group is the Spark jobs of one query, which become one job.
-type group struct {
-	name      string
-	arrival   workload.Time
-	sparkJobs []int64
-	stages    []*stage
+// Query is a SQL query with its sub-executions, or a Spark job outside any. It becomes one job.
+type Query struct {
+	application    *application
+	key            queryID
+	name, template string
+	arrival        workload.Time
+	// rank is the place of its first Spark job in the log.
+	rank       int
+	executions []queryID
+	sparkJobs  []*sparkJob
+	stages     []*stage
+}
+
+type execution struct {
+	query         *Query
+	plan          string
+	ended, failed bool
+}
+
+type sparkJob struct {
+	id int64
+	// query is nil if the job's start has not been seen.
+	query         *Query
+	end           workload.Time
+	ended, failed bool
 }
 
 type stage struct {
-	id            int64
-	owner         *group
+	id int64
+	// job is the first Spark job that lists the stage.
+	job           *sparkJob
 	parents       []int64
 	topRDD        int64
+	declared      int
+	submitted     bool
 	writesShuffle bool
-	// tasks gathers the successes, which settleTasks then turns into durations and warmup.
-	tasks     taskList
-	durations []workload.Time
-	warmup    *workload.Warmup
+	// submittedAt is 0 if the log does not tell, and end is that of the stage's last task.
+	jobSubmitted, submittedAt, end workload.Time
+	tasks                          taskList
 }
 
 const noRDD = -1
 
 func newApplication(skipped map[string]int) *application {
 	return &application{
-		queries:   map[queryID]*group{},
-		stages:    map[int64]*stage{},
-		started:   map[int64]bool{},
-		succeeded: map[int64]bool{},
-		executors: map[string]int32{},
-		cores:     map[int32]int{},
-		skipped:   skipped,
+		cluster:    newCluster(),
+		skipped:    skipped,
+		queries:    map[queryID]*Query{},
+		executions: map[queryID]*execution{},
+		sparkJobs:  map[int64]*sparkJob{},
+		stages:     map[int64]*stage{},
 	}
 }
 
-// groupOf finds or makes the group of a Spark job. With no query, the job stands alone.
-func (a *application) groupOf(sparkJob int64, query queryID) *group {
-	if g := a.queries[query]; g != nil {
-		return g
+// query finds or makes the query that a SQL execution belongs to.
+func (a *application) query(id queryID) *Query {
+	if x := a.executions[id]; x != nil {
+		return x.query
 	}
-	g := &group{name: "job " + strconv.FormatInt(sparkJob, 10), arrival: workload.Never}
-	if query != "" {
-		g.name = "query " + string(query)
-		a.queries[query] = g
+	return a.queryNamed(id, "query "+string(id))
+}
+
+func (a *application) queryOfJob(start *event) *Query {
+	if id := cmp.Or(start.Properties.Root, start.Properties.Execution); id != "" {
+		return a.query(id)
 	}
-	a.groups = append(a.groups, g)
-	return g
+	name := "job " + strconv.FormatInt(*start.JobID, 10)
+	return a.queryNamed(queryID(name), name)
+}
+
+func (a *application) queryNamed(key queryID, name string) *Query {
+	q := a.queries[key]
+	if q == nil {
+		q = &Query{application: a, key: key, name: name, arrival: workload.Never}
+		a.queries[key] = q
+	}
+	return q
+}
+
+func (a *application) sparkJob(id int64) *sparkJob {
+	job := a.sparkJobs[id]
+	if job == nil {
+		job = &sparkJob{id: id}
+		a.sparkJobs[id] = job
+	}
+	return job
 }
 
 func (a *application) stage(id int64) *stage {
@@ -77,13 +124,4 @@ func (a *application) stage(id int64) *stage {
 	return s
 }
 
-func (a *application) executor(id string) int32 {
-	number, known := a.executors[id]
-	if !known {
-		number = int32(len(a.executors))
-		a.executors[id] = number
-	}
-	return number
-}
-
-func (s *stage) ran() bool { return len(s.durations) > 0 }
+func (s *stage) ran() bool { return s.tasks.count > 0 }

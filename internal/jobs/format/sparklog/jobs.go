@@ -2,6 +2,7 @@ package sparklog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -9,108 +10,116 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-// jobs turns the groups that ran to their end into jobs, in the order of the log.
+// jobs turns the queries that ran to their end into jobs, in the order of the log.
 func (a *application) jobs() []*workload.Job {
-	a.settleTasks()
-	writers := a.shuffleWriters()
-	oneCore := trace.SharedNeeds{}.Of(workload.Unset, trace.Amount(1))
-	var jobs []*workload.Job
-	for _, g := range a.groups {
-		if reason := a.reasonToSkip(g); reason != "" {
-			a.skipped[reason]++
-			continue
+	for id, s := range a.stages {
+		if s.job == nil {
+			a.skipped["task_orphan"] += s.tasks.count
+			delete(a.stages, id)
 		}
-		jobs = append(jobs, a.job(g, writers, oneCore))
+	}
+	writers := indexByRDD(slices.Collect(maps.Values(a.stages)), func(s *stage) bool { return s.writesShuffle })
+	var jobs []*workload.Job
+	for _, q := range slices.SortedFunc(maps.Values(a.queries), func(x, y *Query) int { return x.rank - y.rank }) {
+		if job := q.job(writers); job != nil {
+			jobs = append(jobs, job)
+		}
 	}
 	return jobs
 }
 
-// settleTasks measures the stages that a job lists, by the first success of each of their tasks.
-func (a *application) settleTasks() {
-	byIdentity := func(x, y task) int {
-		return cmp.Or(cmp.Compare(x.attempt, y.attempt), cmp.Compare(x.index, y.index))
+// job builds the query's job, or counts the reason why there is none and returns nil.
+func (q *Query) job(writers rddIndex) *workload.Job {
+	a := q.application
+	if len(q.sparkJobs) == 0 {
+		return nil
 	}
-	for id, s := range a.stages {
-		all := s.tasks.count
-		if s.owner == nil {
-			a.skipped["task_orphan"] += all
-			delete(a.stages, id)
-			continue
+	if reason := q.reasonToSkip(); reason != "" {
+		a.skipped[reason]++
+		for _, s := range q.stages {
+			a.firstSuccesses(s)
 		}
-		tasks := s.tasks.drain()
-		slices.SortStableFunc(tasks, byIdentity)
-		if tasks = slices.CompactFunc(tasks, func(x, y task) bool { return byIdentity(x, y) == 0 }); len(tasks) < all {
-			a.skipped["task_duplicate"] += all - len(tasks)
-		}
-		s.durations, s.warmup = measure(tasks, a.cores)
+		return nil
 	}
-}
-
-// shuffleWriters lists, by top RDD, the stages that ran and wrote a shuffle, in order of id.
-func (a *application) shuffleWriters() map[int64][]int64 {
-	writers := map[int64][]int64{}
-	for id, s := range a.stages {
-		if s.writesShuffle && s.topRDD != noRDD {
-			writers[s.topRDD] = append(writers[s.topRDD], id)
-		}
+	kept := q.inOrder((*stage).ran)
+	if idle := len(q.stages) - len(kept); idle > 0 {
+		a.skipped["stage_not_run"] += idle
 	}
-	for _, ids := range writers {
-		slices.Sort(ids)
+	layout, outside := a.layOut(kept, writers, (*stage).ran)
+	if outside > 0 {
+		a.skipped["edge_outside_job"] += outside
 	}
-	return writers
-}
-
-func (a *application) reasonToSkip(g *group) string {
-	switch {
-	case slices.ContainsFunc(g.sparkJobs, func(id int64) bool { _, ended := a.succeeded[id]; return !ended }):
-		return "job_incomplete"
-	case slices.ContainsFunc(g.sparkJobs, func(id int64) bool { return !a.succeeded[id] }):
-		return "job_failed"
-	case !slices.ContainsFunc(g.stages, (*stage).ran):
-		return "job_empty"
+	needs := trace.SharedNeeds{}.Of(workload.Unset, trace.Amount(float64(a.cluster.taskCPUs)))
+	delays := q.driverDelays(kept)
+	job := &workload.Job{
+		Name: q.name, Template: q.template, Arrival: q.arrival, Recorded: q.end() - q.arrival,
+		Stages: make([]workload.Stage, len(kept)),
 	}
-	return ""
-}
-
-func (a *application) job(g *group, writers map[int64][]int64, needs *workload.Needs) *workload.Job {
-	slices.SortFunc(g.stages, func(x, y *stage) int { return cmp.Compare(x.id, y.id) })
-	var kept []*stage
-	indexOf := map[*stage]int32{}
-	for _, s := range g.stages {
-		if !s.ran() {
-			a.skipped["stage_not_run"]++
-			continue
-		}
-		indexOf[s] = int32(len(kept))
-		kept = append(kept, s)
-	}
-	job := &workload.Job{Name: g.name, Arrival: g.arrival, Stages: make([]workload.Stage, len(kept))}
 	for i, s := range kept {
-		out := &job.Stages[i]
-		out.Name, out.Tasks, out.Needs = "stage "+strconv.FormatInt(s.id, 10), len(s.durations), needs
-		out.Durations, out.Warmup = s.durations, s.warmup
-		slices.Sort(s.parents)
-		for _, parent := range slices.Compact(s.parents) {
-			if index, inJob := indexOf[a.source(parent, writers)]; inJob {
-				out.Parents = append(out.Parents, index)
-			} else {
-				a.skipped["edge_outside_job"]++
-			}
+		durations, warmup := measure(a.firstSuccesses(s), a.cluster.slotsOn)
+		job.Stages[i] = workload.Stage{
+			Name: "stage " + strconv.FormatInt(s.id, 10), Tasks: len(durations), Parents: layout[i].Parents,
+			Durations: durations, Warmup: warmup, Submission: layout[i].Submission, Delay: delays[i], Needs: needs,
 		}
 	}
 	return job
 }
 
-// source finds the stage that did a parent's work, or nil. Adaptive execution and reused
-// shuffles list a finished stage again under a new id, which never runs but has the same top RDD.
-func (a *application) source(parent int64, writers map[int64][]int64) *stage {
-	s := a.stages[parent]
-	if s == nil || s.ran() {
-		return s
+func (q *Query) reasonToSkip() string {
+	root := q.application.executions[q.key]
+	switch {
+	case !q.Ended():
+		return "job_incomplete"
+	case root != nil && root.failed || slices.ContainsFunc(q.sparkJobs, func(job *sparkJob) bool { return job.failed }):
+		return "job_failed"
+	case !slices.ContainsFunc(q.stages, (*stage).ran):
+		return "job_empty"
 	}
-	ids := writers[s.topRDD]
-	if below, _ := slices.BinarySearch(ids, parent); below > 0 {
-		return a.stages[ids[below-1]]
+	return ""
+}
+
+func (q *Query) end() workload.Time {
+	end := q.arrival
+	for _, job := range q.sparkJobs {
+		end = max(end, job.end)
 	}
-	return nil
+	for _, s := range q.stages {
+		end = max(end, s.end)
+	}
+	return end
+}
+
+// firstSuccesses takes a stage's tasks from it, and leaves out those that succeeded again.
+func (a *application) firstSuccesses(s *stage) []task {
+	byIdentity := func(x, y task) int {
+		return cmp.Or(cmp.Compare(x.attempt, y.attempt), cmp.Compare(x.index, y.index))
+	}
+	tasks := s.tasks.drain()
+	slices.SortStableFunc(tasks, byIdentity)
+	tasks = slices.CompactFunc(tasks, func(x, y task) bool { return byIdentity(x, y) == 0 })
+	if repeated := s.tasks.count - len(tasks); repeated > 0 {
+		a.skipped["task_duplicate"] += repeated
+	}
+	return tasks
+}
+
+// driverDelays gives each stage the time from the query's last event before its submission, which
+// is the arrival or the end of a stage, to that submission. None of it was a wait for a slot.
+func (q *Query) driverDelays(stages []*stage) []workload.Time {
+	events := []workload.Time{q.arrival}
+	for _, s := range stages {
+		events = append(events, max(q.arrival, s.end))
+	}
+	slices.Sort(events)
+	delays := make([]workload.Time, len(stages))
+	for i, s := range stages {
+		submitted := max(s.jobSubmitted, s.submittedAt)
+		after, _ := slices.BinarySearch(events, submitted+1)
+		// A stage that took no time is not its own last event.
+		if s.end <= submitted {
+			after--
+		}
+		delays[i] = submitted - events[after-1]
+	}
+	return delays
 }

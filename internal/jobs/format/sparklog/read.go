@@ -21,7 +21,10 @@ const maxLine = 512 << 20
 var (
 	// A vendor's event may come first, and be so long that no other is in the head.
 	eventKey = regexp.MustCompile(`"Event"\s*:\s*"(\w*Listener|(org|com)\.)`)
-	partName = regexp.MustCompile(`^events_(\d{1,9})_`)
+	partName = regexp.MustCompile(`^events_(\d{1,9})_([^.]*)`)
+	// Databricks writes to "eventlog", and moves it to a name with the time whenever it rolls.
+	databricksName = regexp.MustCompile(`^eventlog(-\d{4}-\d\d-\d\d--\d\d-\d\d[-\d]*)?(\.(gz|zstd?|bz2|txt))?$`)
+	plainID        = regexp.MustCompile(`^[\w.-]{1,64}$`)
 
 	errCompacted = errors.New("the history server has compacted this log, which removes its finished jobs: " +
 		"import logs that spark.history.fs.eventLog.rolling.maxFilesToRetain has not touched")
@@ -35,6 +38,8 @@ func Format() trace.Format {
 		Read:        readFile,
 		SniffFolder: isRolling,
 		ReadFolder:  readFolder,
+		PartOf:      partOf,
+		ReadParts:   readParts,
 	}
 }
 
@@ -42,6 +47,16 @@ func Format() trace.Format {
 func isRolling(name string, folder fs.FS) bool {
 	status, _ := fs.Glob(folder, "appstatus_*")
 	return strings.HasPrefix(name, "eventlog_v2_") || len(status) == 1
+}
+
+func partOf(name string) string {
+	if match := partName.FindStringSubmatch(name); match != nil {
+		return "events_" + match[2]
+	}
+	if databricksName.MatchString(name) {
+		return "eventlog"
+	}
+	return ""
 }
 
 // isCompacted also knows a compacted file that was compressed afterwards.
@@ -62,9 +77,9 @@ func readFile(source *text.File, _ trace.Options) (*trace.Trace, error) {
 		return nil, errCompacted
 	}
 	r := newReader()
-	if partName.MatchString(source.Name()) {
+	if name := source.Name(); partOf(name) != "" && partNamed(name).time != present {
 		r.Warnings = append(r.Warnings, "this is a part of a rolling log, and read alone it lacks the jobs that reach into other parts: "+
-			"give the log's folder, under its name eventlog_v2_...")
+			"give the log's folder, or all its parts")
 	}
 	if err := r.read(source, "the log"); err != nil {
 		return nil, err
@@ -72,12 +87,35 @@ func readFile(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	return r.finish()
 }
 
-// readFolder reads the parts of a rolling log as one.
 func readFolder(_ string, folder fs.FS, _ trace.Options) (*trace.Trace, error) {
-	parts, err := listParts(folder)
+	entries, err := fs.ReadDir(folder, ".")
 	if err != nil {
-		return nil, err
+		return nil, text.WithoutPath(err)
 	}
+	var names []string
+	for _, entry := range entries {
+		if partName.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	if len(names) == 0 {
+		return nil, errors.New("the rolling log has no part named events_1_... or the like")
+	}
+	return readParts(folder, names)
+}
+
+// readParts reads the parts of a rolling log as one.
+func readParts(folder fs.FS, names []string) (*trace.Trace, error) {
+	parts := make([]part, len(names))
+	for i, name := range names {
+		if isCompacted(name) {
+			return nil, fmt.Errorf("%s: %w", name, errCompacted)
+		}
+		parts[i] = partNamed(name)
+	}
+	slices.SortFunc(parts, func(a, b part) int {
+		return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.time, b.time), cmp.Compare(a.name, b.name))
+	})
 	r, next := newReader(), 1
 	for _, p := range parts {
 		if p.number > next {
@@ -91,33 +129,21 @@ func readFolder(_ string, folder fs.FS, _ trace.Options) (*trace.Trace, error) {
 	return r.finish()
 }
 
+// part is a file of a rolling log, which has a number if Spark rolled it, and a time if Databricks did.
 type part struct {
-	number int
-	name   string
+	name, time string
+	number     int
 }
 
-func listParts(folder fs.FS) ([]part, error) {
-	entries, err := fs.ReadDir(folder, ".")
-	if err != nil {
-		return nil, text.WithoutPath(err)
-	}
-	var parts []part
-	for _, entry := range entries {
-		match := partName.FindStringSubmatch(entry.Name())
-		if match == nil {
-			continue
-		}
-		if isCompacted(entry.Name()) {
-			return nil, fmt.Errorf("%s: %w", entry.Name(), errCompacted)
-		}
+// present sorts after every time.
+const present = "now"
+
+func partNamed(name string) part {
+	if match := partName.FindStringSubmatch(name); match != nil {
 		number, _ := strconv.Atoi(match[1])
-		parts = append(parts, part{number, entry.Name()})
+		return part{name: name, number: number}
 	}
-	if len(parts) == 0 {
-		return nil, errors.New("the rolling log has no part named events_1_... or the like")
-	}
-	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(a.number, b.number) })
-	return parts, nil
+	return part{name: name, time: cmp.Or(databricksName.FindStringSubmatch(name)[1], present)}
 }
 
 func (r reader) readPart(folder fs.FS, p part) error {
@@ -125,7 +151,11 @@ func (r reader) readPart(folder fs.FS, p part) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(r.read(source, fmt.Sprintf("part %d", p.number)), source.Close())
+	what := p.name
+	if p.time == "" {
+		what = fmt.Sprintf("part %d", p.number)
+	}
+	return errors.Join(r.read(source, what), source.Close())
 }
 
 func (r reader) read(source *text.File, what string) error {
@@ -143,13 +173,21 @@ func (r reader) read(source *text.File, what string) error {
 }
 
 func (r reader) finish() (*trace.Trace, error) {
-	jobs := r.application.jobs()
+	a := r.application
+	jobs := a.jobs()
 	for _, job := range jobs {
 		if err := job.Check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", job.Name, err)
 		}
 	}
 	slices.SortStableFunc(jobs, func(a, b *workload.Job) int { return cmp.Compare(a.Arrival, b.Arrival) })
-	r.Jobs = slices.Values(jobs)
+	r.Jobs, r.Origin = slices.Values(jobs), a.cluster.origin()
+	r.Identity, r.Length, r.Label = a.identity, a.events, "app"
+	if plainID.MatchString(a.id) {
+		r.Label = a.id
+	}
+	if c := &a.cluster; len(jobs) > 0 && c.fewest < c.most {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("executors came and went: tasks ran on %d to %d slots, and a replay has %[2]d throughout", c.fewest, c.most))
+	}
 	return r.Trace, nil
 }

@@ -28,7 +28,7 @@ func (l *taskList) add(t task) {
 	l.count, l.lastLaunch = l.count+1, t.launch
 }
 
-// drain empties the list, and returns its tasks in the order of adding.
+// drain returns the tasks in the order of adding, and keeps only their count.
 func (l *taskList) drain() []task {
 	next := func() int64 {
 		number, size := binary.Varint(l.packed)
@@ -40,6 +40,6 @@ func (l *taskList) drain() []task {
 		launch += workload.Time(next()) * millisecond
 		tasks[i] = task{launch, launch + workload.Time(next())*millisecond, int32(next()), int32(next()), int32(next())}
 	}
-	*l = taskList{}
+	l.packed = nil
 	return tasks
 }

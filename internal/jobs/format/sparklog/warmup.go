@@ -8,16 +8,17 @@ import (
 )
 
 // measure lists a stage's durations in order of launch, but with those first that were a
-// slot's first in the stage, and says how much warm-up these hold. A slot is one core of an
+// slot's first in the stage, and says how much warm-up these hold. A slot is room for one task on an
 // executor. Its first task in the job is its first in some stage, so that cost is found too.
-func measure(tasks []task, cores map[int32]int) ([]workload.Time, *workload.Warmup) {
+func measure(tasks []task, slotsOn func(executor int32) int) ([]workload.Time, *workload.Warmup) {
 	slices.SortStableFunc(tasks, func(x, y task) int { return cmp.Compare(x.launch, y.launch) })
 	var first []workload.Time
 	rest := make([]workload.Time, 0, len(tasks))
 	slotsOf := map[int32]slots{}
 	for _, t := range tasks {
 		used := slotsOf[t.executor]
-		if slotsOf[t.executor] = used.run(t, cores[t.executor]); len(slotsOf[t.executor]) > len(used) {
+		slotsOf[t.executor] = used.run(t, slotsOn(t.executor))
+		if len(slotsOf[t.executor]) > len(used) {
 			first = append(first, t.finish-t.launch)
 		} else {
 			rest = append(rest, t.finish-t.launch)
@@ -46,9 +47,9 @@ func median(times []workload.Time) workload.Time {
 type slots []workload.Time
 
 // run puts a task on a used slot if one is free, and else on a new one. The driver stamps a
-// task's finish a little after it has launched the next, so the cores, if known, set a limit.
-func (s slots) run(t task, cores int) slots {
-	if len(s) > 0 && (s[0] <= t.launch || len(s) == cores || len(s) == maxSlots) {
+// task's finish a little after it has launched the next, so the number of slots, if known, sets a limit.
+func (s slots) run(t task, limit int) slots {
+	if len(s) > 0 && (s[0] <= t.launch || len(s) == limit || len(s) == maxSlots) {
 		s = slices.Delete(s, 0, 1)
 	}
 	at, _ := slices.BinarySearch(s, t.finish)

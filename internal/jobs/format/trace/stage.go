@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"math"
 
 	"github.com/dagym/dagym/workload"
@@ -25,6 +27,12 @@ func Amount(x float64) int64 {
 // Fits reports whether a stage of equal tasks is within a job's limits. Times are in seconds.
 func Fits(tasks, arrival, duration float64) bool {
 	return tasks <= workload.MaxTasks && max(arrival, duration) <= workload.MaxTime.Seconds() && tasks*duration <= MaxWork
+}
+
+// Template hashes what the runs of a job share, so that none of its text reaches a workload.
+func Template(key []byte) string {
+	sum := sha256.Sum256(key)
+	return hex.EncodeToString(sum[:8])
 }
 
 // SharedNeeds gives stages with equal demands the same Needs, to save memory.

@@ -24,6 +24,12 @@ type Trace struct {
 	Warnings []string
 	// Origin is the model and the size of the cluster that ran the jobs, if the input tells.
 	Origin *workload.Origin
+	// Identity is equal for copies of one log, even if they stop at different points. Of such
+	// copies, only the one with the greatest Length is kept. If it is empty, equal text makes a copy.
+	Identity string
+	Length   int
+	// Label goes before the names of the jobs, if there are other inputs that have one.
+	Label string
 }
 
 // New returns a trace with no jobs, ready for counting.
@@ -47,6 +53,11 @@ type Format struct {
 	// with text.OpenIn, and names them in its errors.
 	SniffFolder func(name string, folder fs.FS) bool
 	ReadFolder  func(name string, folder fs.FS, options Options) (*Trace, error)
+
+	// PartOf and ReadParts are for a format that rolls one log into several files, which may lie
+	// among others. PartOf gives the files of one log the same text, and any other file none.
+	PartOf    func(name string) string
+	ReadParts func(folder fs.FS, names []string) (*Trace, error)
 
 	// KeepsClock means that arrivals are not shifted to start at 0.
 	KeepsClock bool
