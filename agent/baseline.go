@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +18,8 @@ type Baseline struct {
 	Params []Param
 	// Requires gives settings of the model under which alone the baseline makes sense.
 	Requires map[string]string
+	// Suits, if not nil, says whether the baseline is worth a row in a setup's default comparison.
+	Suits func(setup *env.Setup) bool
 	// Remembers says that a choice depends on the episode so far and not just on the view.
 	Remembers bool
 	// New makes the policy from a value for each of Params, in that order.
@@ -29,13 +33,23 @@ type Param struct {
 	Default, Min, Max float64
 	// Log says that tuning should vary it by factors. Min is then above 0.
 	Log bool
+	// Choices, if not nil, names the values 0, 1, 2 and so on, and users give a name.
+	Choices []string
+}
+
+// Text spells a value as users give it.
+func (p Param) Text(value float64) string {
+	if p.Choices != nil {
+		return p.Choices[min(max(0, int(math.Round(value))), len(p.Choices)-1)]
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
 }
 
 // Values returns a value for each of Params: the one given, or else the default.
 func (b Baseline) Values(given map[string]string) ([]float64, error) {
 	known := make([]settings.Setting, len(b.Params))
 	for i, param := range b.Params {
-		known[i] = settings.Setting{Name: param.Name, Default: strconv.FormatFloat(param.Default, 'g', -1, 64)}
+		known[i] = settings.Setting{Name: param.Name, Default: param.Text(param.Default)}
 	}
 	resolved, err := settings.Resolve(known, given)
 	if err != nil {
@@ -43,7 +57,11 @@ func (b Baseline) Values(given map[string]string) ([]float64, error) {
 	}
 	values := make([]float64, len(b.Params))
 	for i, param := range b.Params {
-		values[i] = resolved.Float(param.Name, param.Min, param.Max)
+		if param.Choices != nil {
+			values[i] = float64(slices.Index(param.Choices, resolved.Choice(param.Name, param.Choices...)))
+		} else {
+			values[i] = resolved.Float(param.Name, param.Min, param.Max)
+		}
 	}
 	return values, resolved.Err()
 }

@@ -3,6 +3,8 @@
 package agent
 
 import (
+	"context"
+
 	"github.com/dagym/dagym/env"
 )
 
@@ -34,9 +36,26 @@ func Begin(e *env.Env, policy Policy, seed uint64) {
 
 // Play plays the whole episode of a seed. It fails if the policy breaks a rule.
 func Play(e *env.Env, policy Policy, seed uint64) (env.Result, error) {
+	return PlayContext(context.Background(), e, policy, seed)
+}
+
+// Stoppable is a policy whose decisions can take so long that it must see a context end.
+type Stoppable interface {
+	StopWith(ctx context.Context)
+}
+
+// PlayContext is Play that gives up, at the next decision, when a context ends.
+func PlayContext(ctx context.Context, e *env.Env, policy Policy, seed uint64) (env.Result, error) {
+	if stoppable, ok := policy.(Stoppable); ok {
+		stoppable.StopWith(ctx)
+	}
 	Begin(e, policy, seed)
 	for !e.Over() {
-		if _, err := e.Step(policy.Act(e.View())); err != nil {
+		action := policy.Act(e.View())
+		if err := ctx.Err(); err != nil {
+			return env.Result{}, err
+		}
+		if _, err := e.Step(action); err != nil {
 			return env.Result{}, err
 		}
 	}

@@ -31,8 +31,12 @@ type Entry struct {
 	// Scenario is the default when neither a load nor an interval is given.
 	Scenario              workload.ScenarioKind
 	StreamJobs, BatchJobs int
-	// Interval, if not 0, replaces the default load for the default workload.
+	// Load, or Interval on the default cluster, replaces the default load for the default
+	// workload if it is not 0. Another cluster gets the gap that keeps that load.
+	Load     float64
 	Interval workload.Time
+	// Set has settings that are the defaults with the default generator.
+	Set map[string]string
 }
 
 var table = struct {
@@ -81,6 +85,18 @@ func Model(name string) (Entry, error) {
 // Baseline finds one of the model's baselines.
 func (e Entry) Baseline(name string) (agent.Baseline, error) {
 	return find(e.Model.Name+" baseline", name, e.Baselines, func(b agent.Baseline) string { return b.Name })
+}
+
+// StrongFor names the baselines that a learned policy is held against in a setup: Strong, and
+// those that are made for its objective.
+func (e Entry) StrongFor(setup *env.Setup) []string {
+	names := slices.Clone(e.Strong)
+	for _, baseline := range e.Baselines {
+		if baseline.Suits != nil && baseline.Suits(setup) && baseline.Fits(setup) && !slices.Contains(names, baseline.Name) {
+			names = append(names, baseline.Name)
+		}
+	}
+	return names
 }
 
 func entryName(e Entry) string                  { return e.Model.Name }

@@ -19,16 +19,26 @@ type Contender struct {
 	Name string
 	// New makes one instance. Instances can play at the same time.
 	New func() agent.Policy
-	// Baseline is nil for learned weights.
+	// Baseline is nil for learned weights and for a search.
 	Baseline *agent.Baseline
+	// Learned says that it plays trained weights, and Searches that it simulates futures, which
+	// a described state does not allow.
+	Learned, Searches bool
+
+	network *gnn.Network
+	// ownJobs says that the spec's jobs are a user's, or held out, so that it matters who saw them.
+	ownJobs bool
 }
 
-// Policy finds a policy for the spec's model: a baseline, "pretrained", "pretrained:NAME"
-// or a checkpoint's path, each with optional settings after colons.
+// Policy finds a policy for the spec's model: a baseline, "pretrained", "pretrained:NAME",
+// a checkpoint's path or "search:base=POLICY", each with optional settings after colons.
 func (s Spec) Policy(text string) (Contender, error) {
-	entry, err := Model(s.Env)
+	entry, err := s.entry()
 	if err != nil {
 		return Contender{}, err
+	}
+	if kind, rest, _ := strings.Cut(strings.TrimSpace(text), ":"); strings.EqualFold(kind, "search") {
+		return s.searchPolicy(strings.TrimSpace(text), rest)
 	}
 	name, given, err := settings.Split(text)
 	if err != nil {
@@ -39,11 +49,10 @@ func (s Spec) Policy(text string) (Contender, error) {
 	first, stray, _ := strings.Cut(name, ":")
 	baseline, err := entry.Baseline(first)
 	if err != nil && (isPretrained(name) || strings.ContainsAny(name, `./\`)) {
-		contender.New, err = s.learnedPolicy(entry, name, given)
-		return contender, err
+		return s.learnedPolicy(entry, contender.Name, name, given)
 	}
 	if err != nil {
-		return Contender{}, fmt.Errorf("%w; a policy can also be pretrained, or a checkpoint's path", err)
+		return Contender{}, fmt.Errorf("%w; a policy can also be pretrained, a checkpoint's path, or search:base=POLICY", err)
 	}
 	values, err := baseline.Values(given)
 	if stray != "" {
@@ -56,6 +65,18 @@ func (s Spec) Policy(text string) (Contender, error) {
 	return contender, nil
 }
 
+// entry finds the spec's model, for which it may have to read the workload.
+func (s Spec) entry() (Entry, error) {
+	if s.Env != "" {
+		return Model(s.Env)
+	}
+	s, err := s.Preload()
+	if err != nil {
+		return Entry{}, err
+	}
+	return Model(s.Env)
+}
+
 // Pretrained lists the names of the embedded weights for a model, as Policy takes them.
 func (e Entry) Pretrained() []string { return models.Names(e.Model.Name) }
 
@@ -64,7 +85,7 @@ func (e Entry) Pretrained() []string { return models.Names(e.Model.Name) }
 func (e Entry) Policies(setup *env.Setup) []string {
 	names := []string{}
 	for _, baseline := range e.Baselines {
-		if baseline.Fits(setup) {
+		if baseline.Fits(setup) && (baseline.Suits == nil || baseline.Suits(setup)) {
 			names = append(names, baseline.Name)
 		}
 	}
@@ -80,27 +101,29 @@ func isPretrained(name string) bool {
 	return strings.EqualFold(kind, "pretrained")
 }
 
-func (s Spec) learnedPolicy(entry Entry, name string, given map[string]string) (func() agent.Policy, error) {
+func (s Spec) learnedPolicy(entry Entry, text, name string, given map[string]string) (Contender, error) {
 	values, err := settings.Resolve([]settings.Setting{{Name: "sample", Default: "false"}}, given)
 	if err != nil {
-		return nil, SpecError{fmt.Errorf("policy %s: %w", name, err)}
+		return Contender{}, SpecError{fmt.Errorf("policy %s: %w", name, err)}
 	}
 	sample := values.Choice("sample", "false", "true") == "true"
 	if err := values.Err(); err != nil {
-		return nil, SpecError{fmt.Errorf("policy %s: %w", name, err)}
+		return Contender{}, SpecError{fmt.Errorf("policy %s: %w", name, err)}
 	}
 	data, err := s.Checkpoint(name)
 	if err != nil {
-		return nil, err
+		return Contender{}, err
 	}
 	network, err := gnn.Decode(data, entry.Model)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", name, err)
-	case sample:
-		return network.Sampling, nil
+	if err != nil {
+		return Contender{}, fmt.Errorf("%s: %w", name, err)
 	}
-	return network.Greedy, nil
+	contender := Contender{Name: text, New: network.Greedy, Learned: true, network: network}
+	contender.ownJobs = s.Holdout != 0 || s.Inline != nil && s.Benchmark == ""
+	if sample {
+		contender.New = network.Sampling
+	}
+	return contender, nil
 }
 
 // Checkpoint returns the bytes of "pretrained", "pretrained:NAME" or a checkpoint's file.
@@ -112,7 +135,7 @@ func (s Spec) Checkpoint(name string) ([]byte, error) {
 		}
 		return data, err
 	}
-	entry, err := Model(s.Env)
+	entry, err := s.entry()
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,20 @@ func (t Table) Row(i int) []float32 {
 type Rows struct {
 	Stages, Jobs Table
 	Global       []float32
+	// Resting has a flag for each job, or is nil unless the caller keeps rows between calls.
+	Resting []bool
+}
+
+// Rests lets a simulator skip the stage rows of a job to which nothing is happening. still says
+// that those follow from the job's progress and estimates alone. If Rests returns true, the
+// caller has kept them. The job's own row must be written in any case.
+func (r *Rows) Rests(jobRow int, still bool) bool {
+	if r.Resting == nil {
+		return false
+	}
+	kept := still && r.Resting[jobRow]
+	r.Resting[jobRow] = still
+	return kept
 }
 
 // Bit is the value of a Flag.

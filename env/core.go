@@ -1,10 +1,8 @@
 package env
 
 import (
-	"slices"
-	"sort"
-
 	"github.com/dagym/dagym/env/simkit"
+	"github.com/dagym/dagym/internal/jobs/history"
 	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
@@ -18,18 +16,28 @@ type Core struct {
 	nextArrival Time
 	freeSlots   []int32
 	truncated   bool
+	maxTime     Time
+	// reseeded says that the jobs to come are drawn, even in a trace.
+	reseeded bool
 
 	outcomes []Outcome
 	finished []int // ids, since the last step
 	tasks    int
 
-	cost     float64 // since the last step
-	costRate float64
-	costTime Time
+	meter meter
+	// ended has the runs that a replay under estimates=history may know of by now.
+	ended   *history.History
+	scratch scratch
 
 	tracing bool
 	spans   []Span
 	watcher Watcher
+}
+
+// scratch is memory that no call expects to find unchanged.
+type scratch struct {
+	times     []Time
+	forecasts []history.Forecast
 }
 
 func (c *Core) reset(seed uint64) {
@@ -39,15 +47,23 @@ func (c *Core) reset(seed uint64) {
 		c.freeSlots = append(c.freeSlots, int32(slot))
 	}
 	c.outcomes, c.finished, c.spans = c.outcomes[:0], c.finished[:0], c.spans[:0]
-	c.tasks, c.cost, c.costRate, c.costTime = 0, 0, 0, 0
+	c.tasks, c.maxTime, c.reseeded, c.arrived = 0, c.setup.maxTime, false, arrivalRate{}
+	c.epoch++
+	c.meter.reset()
+	c.recallEndedRuns()
 	c.drawNext()
 }
 
 func (c *Core) drawNext() {
 	c.next, c.nextArrival = nil, workload.Never
-	if scenario := c.setup.scenario; len(c.outcomes) < scenario.Jobs {
-		c.next, c.nextArrival = scenario.Arrival(c.setup.workload, c.seed, len(c.outcomes), c.now)
+	scenario, jobs := c.setup.scenario, c.setup.workload
+	if len(c.outcomes) >= scenario.Jobs {
+		return
 	}
+	if c.reseeded {
+		scenario, jobs = c.setup.expectedArrivals()
+	}
+	c.next, c.nextArrival = scenario.Arrival(jobs, c.seed, len(c.outcomes), c.now)
 }
 
 // NextArrival is when the next job comes, or workload.Never.
@@ -56,8 +72,8 @@ func (c *Core) NextArrival() Time { return c.nextArrival }
 // AdvanceTo moves the clock forward. Past the time limit it stops at the limit, ends the
 // episode and returns false, and the simulator must return.
 func (c *Core) AdvanceTo(t Time) bool {
-	if t > c.setup.maxTime {
-		c.now, c.over, c.truncated = c.setup.maxTime, true, true
+	if t > c.maxTime {
+		c.now, c.over, c.truncated = c.maxTime, true, true
 		return false
 	}
 	c.now = t
@@ -70,8 +86,11 @@ func (c *Core) Draw(job *Job, stage int) uint64 {
 	return rng.Mix(rng.Key(c.seed, rng.Tasks), uint64(job.id)<<32|uint64(stage))
 }
 
-// Spec is the job as the workload gives it, true durations included.
+// Spec is the job with its true durations: the workload's, or after a reseeding, drawn ones.
 func (c *Core) Spec(job *Job) *workload.Job { return job.spec }
+
+// TaskTime is the true mean length of a stage's tasks, as Spec has them.
+func (c *Core) TaskTime(job *Job, stage int) Time { return c.setup.estimate(job.spec, stage) }
 
 // AtSlot returns the job that holds a slot, or held it last.
 func (c *Core) AtSlot(slot int) *Job { return c.slots[slot] }
@@ -98,61 +117,113 @@ func (c *Core) MeanWaitAndSpan() (wait, span float64) {
 
 // Arrive admits the next job. The clock must stand at NextArrival.
 func (c *Core) Arrive() *Job {
-	job := c.admit(c.next, c.now)
+	job := c.admit(c.next, len(c.outcomes), c.now)
+	c.slotOf = append(c.slotOf, int32(job.slot))
 	for i := range job.stages {
 		tasks := int32(job.spec.Stages[i].Tasks)
-		job.stages[i] = Stage{tasks: tasks, unstarted: tasks, estimate: c.firstEstimate(job, i)}
+		job.stages[i] = Stage{tasks: tasks, unstarted: tasks}
 	}
+	c.forecast(job)
 	job.derive()
-	work := job.work
-	if c.setup.estimates != exact {
-		work = c.setup.work(job.spec)
-	}
-	job.weight = c.setup.weight(work)
-	c.accrue()
-	c.costRate += job.weight
-	c.outcomes = append(c.outcomes, Outcome{Job: job.spec, Work: work, Arrival: c.now, Start: -1, Finish: -1})
+	job.alone = c.estimateAlone(job)
+	outcome := c.outcomeOf(job.spec, job.id)
+	job.weight, job.deadline = outcome.Weight, outcome.Deadline
+	c.outcomes = append(c.outcomes, outcome)
+	c.arrived.add(c.now, c.Footprint(job.work))
+	c.startCharging(job)
 	c.drawNext()
 	return job
 }
 
-// admit gives a job the next id and a slot, with room for its stages.
-func (c *Core) admit(spec *workload.Job, arrival Time) *Job {
+// outcomeOf begins the record of a job that arrives now.
+func (c *Core) outcomeOf(spec *workload.Job, id int) Outcome {
+	job := Outcome{Job: spec, Arrival: c.now, Start: -1, Finish: -1}
+	job.Work, job.Alone = c.measure(spec)
+	job.Weight, job.Deadline = ownTerms(spec, c.now)
+	c.setup.terms.draw(&job, c.seed, id)
+	return job
+}
+
+// measure returns a job's true work, and the time that it would take alone.
+func (c *Core) measure(spec *workload.Job) (work, alone Time) {
+	chain := longestChain(spec, &c.scratch.times, func(stage int) Time { return c.setup.estimate(spec, stage) })
+	return c.setup.work(spec), max(chain, boundedTime(c.setup.cluster.Footprint(spec)))
+}
+
+func (c *Core) estimateAlone(job *Job) Time {
+	chain := longestChain(job.spec, &c.scratch.times, func(stage int) Time { return job.stages[stage].estimate })
+	return max(chain, boundedTime(c.Footprint(job.work)))
+}
+
+// longestChain is a job's critical path when its stages have the given lengths.
+func longestChain(spec *workload.Job, scratch *[]Time, length func(stage int) Time) (longest Time) {
+	*scratch = simkit.Sized(*scratch, len(spec.Stages))
+	ends := *scratch
+	for _, stage := range spec.Order() {
+		var start Time
+		for _, parent := range spec.Stages[stage].Parents {
+			start = max(start, ends[parent])
+		}
+		ends[stage] = min(start+length(int(stage)), endOfTime)
+		longest = max(longest, ends[stage])
+	}
+	return longest
+}
+
+func boundedTime(seconds float64) Time { return workload.Round(min(seconds, endOfTime.Seconds())) }
+
+// admit gives a job a slot, with room for its stages.
+func (c *Core) admit(spec *workload.Job, id int, arrival Time) *Job {
 	if len(c.freeSlots) == 0 {
 		c.freeSlots = append(c.freeSlots, int32(len(c.slots)))
-		c.slots = append(c.slots, &Job{slot: len(c.slots)})
+		c.addSlot()
 	}
 	job := c.slots[c.freeSlots[len(c.freeSlots)-1]]
 	c.freeSlots = c.freeSlots[:len(c.freeSlots)-1]
-	job.spec, job.id, job.arrival, job.start = spec, c.firstID+len(c.slotOf), arrival, -1
+	job.spec, job.id, job.arrival, job.start = spec, id, arrival, -1
 	job.stages = simkit.Sized(job.stages, len(spec.Stages))
-	c.jobs, c.slotOf = append(c.jobs, job), append(c.slotOf, int32(job.slot))
+	job.evidence = 0
+	c.jobs = append(c.jobs, job)
 	return job
 }
 
 // StartTask starts a task of a runnable stage now, and returns how many started before it.
-func (c *Core) StartTask(job *Job, stage int) int {
+func (c *Core) StartTask(job *Job, stage int) int { return c.StartTasks(job, stage, 1) }
+
+// StartTasks is StartTask for n tasks at once.
+func (c *Core) StartTasks(job *Job, stage, n int) int {
 	s := &job.stages[stage]
-	s.unstarted--
-	s.running++
-	job.unstarted--
-	job.running++
-	if job.start < 0 {
+	s.unstarted -= int32(n)
+	s.running += int32(n)
+	s.starts += Time(n) * c.now
+	job.revision++
+	job.unstarted -= n
+	job.running += n
+	if job.start < 0 && c.adopted == nil {
 		job.start, c.outcomes[job.id].Start = c.now, c.now
 	}
-	return int(s.tasks - s.unstarted - 1)
+	return int(s.tasks-s.unstarted) - n
 }
 
-// EndTask ends a running task that took the given time. If the stage has then Finished,
-// the simulator calls EndStage.
-func (c *Core) EndTask(job *Job, stage int, took Time) {
+// Suppose follows starts that a simulator has made in a described state, to ask a policy what it
+// would do next. It says whether holding is then legal.
+func (c *Core) Suppose(canHold bool) { c.listed, c.adopted.CanHold = false, canHold }
+
+// EndTask ends a running task that took the given time from its StartTask. If the stage has
+// then Finished, the simulator calls EndStage.
+func (c *Core) EndTask(job *Job, stage int, took Time) { c.EndTasks(job, stage, 1, took) }
+
+// EndTasks is EndTask for n tasks that started together.
+func (c *Core) EndTasks(job *Job, stage, n int, took Time) {
 	s := &job.stages[stage]
-	s.running--
-	job.running--
-	job.workLeft -= s.estimate
-	c.tasks++
-	if c.setup.estimates == hidden {
-		job.learn(s, took)
+	s.running -= int32(n)
+	s.starts -= Time(n) * (c.now - took)
+	job.revision++
+	job.running -= n
+	job.workLeft -= Time(n) * s.estimate
+	c.tasks += n
+	if c.setup.learns {
+		c.learn(job, s, n, took)
 	}
 }
 
@@ -165,21 +236,25 @@ func (c *Core) EndStage(job *Job, stage int, unlocked []int32) []int32 {
 			unlocked = append(unlocked, child)
 		}
 	}
+	job.revision++
+	if c.setup.estimates == fromHistory {
+		job.correctLaterStages()
+	}
 	return unlocked
 }
 
 // Depart removes a finished job. With the last one the episode is Over.
 func (c *Core) Depart(job *Job) {
-	c.accrue()
-	c.costRate -= job.weight
+	c.stopCharging(job)
+	c.rememberRun(job)
 	c.outcomes[job.id].Finish = c.now
 	c.finished = append(c.finished, job.id)
 	c.slotOf[job.id] = -1
 	c.freeSlots = append(c.freeSlots, int32(job.slot))
-	at := sort.Search(len(c.jobs), func(i int) bool { return c.jobs[i].id >= job.id })
+	at, _ := c.position(job.id)
 	c.jobs = simkit.Remove(c.jobs, at)
 	if len(c.jobs) == 0 {
-		c.costRate, c.over = 0, c.next == nil
+		c.over = c.next == nil
 	}
 }
 
@@ -197,32 +272,3 @@ func (c *Core) Tracing() bool { return c.tracing }
 
 // Record adds a span to the timeline.
 func (c *Core) Record(span Span) { c.spans = append(c.spans, span) }
-
-// accrue charges the time since the last change in the jobs in the system.
-func (c *Core) accrue() {
-	rate := c.costRate
-	if c.setup.objective == Makespan {
-		rate = 1
-	}
-	c.cost += float64(rate * (c.now - c.costTime).Seconds())
-	c.costTime = c.now
-}
-
-func (c *Core) clone() *Core {
-	twin := *c
-	twin.listed, twin.candidates, twin.optionIDs, twin.watcher = false, nil, nil, nil
-	twin.slotOf, twin.freeSlots = slices.Clone(c.slotOf), slices.Clone(c.freeSlots)
-	twin.outcomes, twin.finished = slices.Clone(c.outcomes), slices.Clone(c.finished)
-	twin.spans = slices.Clone(c.spans)
-	twin.slots, twin.jobs = make([]*Job, len(c.slots)), make([]*Job, len(c.jobs))
-	for i, job := range c.slots {
-		copied := *job
-		copied.stages, copied.descendantWork = slices.Clone(job.stages), slices.Clone(job.descendantWork)
-		twin.slots[i] = &copied
-	}
-	for i, job := range c.jobs {
-		twin.jobs[i] = twin.slots[job.slot]
-	}
-	twin.sim = c.sim.Clone(&twin)
-	return &twin
-}

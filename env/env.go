@@ -3,19 +3,18 @@ package env
 import (
 	"errors"
 	"fmt"
-
-	"github.com/dagym/dagym/workload"
 )
 
 // Env plays episodes of one Setup. It is not safe for concurrent use.
 type Env struct {
 	core *Core
 	// closed says that a step has reported the episode's end, or that none has begun.
-	closed    bool
-	decisions int
-	lastStep  Time
-	totalCost float64
-	reported  []int
+	closed      bool
+	decisions   int
+	lastStep    Time
+	totalCost   float64
+	reported    []int
+	finishTimes []Time
 }
 
 // Step is what happened between one decision and the next.
@@ -26,6 +25,8 @@ type Step struct {
 	Elapsed Time
 	// Finished lists the ids of the jobs that ended. It is valid until the next step.
 	Finished []int
+	// FinishTimes has the exact time at which each of those ended, and is valid as long.
+	FinishTimes []Time
 	// Terminated says that all jobs are done, Truncated that a limit cut the episode short.
 	Terminated, Truncated bool
 }
@@ -36,6 +37,7 @@ var ErrOver = errors.New("no episode is under way: reset first")
 // New makes an environment. Call Reset to begin an episode.
 func New(setup *Setup) *Env {
 	core := &Core{View: View{setup: setup, over: true}}
+	core.core = core
 	core.sim = setup.cluster.NewSimulator(core)
 	return &Env{core: core, closed: true}
 }
@@ -78,12 +80,16 @@ func (e *Env) Step(action Action) (Step, error) {
 	}
 	c.accrue()
 	e.reported, c.finished = c.finished, e.reported[:0]
+	e.finishTimes = e.finishTimes[:0]
+	for _, id := range e.reported {
+		e.finishTimes = append(e.finishTimes, c.outcomes[id].Finish)
+	}
 	step := Step{
-		Reward: 0 - c.cost, Elapsed: c.now - e.lastStep, Finished: e.reported,
+		Reward: 0 - c.meter.cost, Elapsed: c.now - e.lastStep, Finished: e.reported, FinishTimes: e.finishTimes,
 		Terminated: c.over && !c.truncated, Truncated: c.truncated,
 	}
-	e.totalCost += c.cost
-	c.cost, c.listed, e.lastStep, e.closed = 0, false, c.now, c.over
+	e.totalCost += c.meter.cost
+	c.meter.cost, c.listed, e.lastStep, e.closed = 0, false, c.now, c.over
 	return step, nil
 }
 
@@ -105,22 +111,8 @@ func (e *Env) apply(action Action) error {
 	return c.sim.Apply(action)
 }
 
-// Clone returns an independent environment in the same state, with no watcher.
-func (e *Env) Clone() *Env {
-	twin := *e
-	twin.core, twin.reported = e.core.clone(), nil
-	return &twin
-}
-
-// Reseed draws the future anew: the jobs to come, their times, and tasks that have not
-// started. A search that reseeds its clones cannot see what the real episode holds.
-// The jobs and times of a trace stay.
-func (e *Env) Reseed(seed uint64) {
-	e.core.seed = seed
-	if !e.core.over {
-		e.core.drawNext()
-	}
-}
+// StopAt truncates the present episode at a time, unless max_time comes first.
+func (e *Env) StopAt(t Time) { e.core.maxTime = min(max(t, e.core.now), e.core.setup.maxTime) }
 
 // Watch sets the watcher, or none, before an episode begins.
 func (e *Env) Watch(watcher Watcher) { e.core.watcher = watcher }
@@ -140,54 +132,4 @@ type Span struct {
 	Start, End Time
 	// Moving marks time spent on the way to the stage, and not on a task.
 	Moving bool
-}
-
-// Outcome is the record of one job of an episode. Start and Finish are -1 until they happen.
-type Outcome struct {
-	Job *workload.Job
-	// Work is the job's true estimated work.
-	Work                   Time
-	Arrival, Start, Finish Time
-}
-
-// Result scores an episode up to the present.
-type Result struct {
-	// Jobs lists the jobs that have arrived, by id. It is valid until the next reset.
-	Jobs []Outcome
-	// End is the present time: the makespan, if the episode has terminated.
-	End Time
-	// Cost is the objective, which is minus the sum of the rewards.
-	Cost             float64
-	Utilization      float64
-	Measures         []Measure
-	Decisions, Tasks int
-	Truncated        bool
-}
-
-// Result scores the episode. Unfinished jobs count with the time that they have spent so far.
-func (e *Env) Result() Result {
-	c := e.core
-	c.accrue()
-	return Result{
-		Jobs: c.outcomes, End: c.now, Cost: e.totalCost + c.cost,
-		Utilization: c.sim.Utilization(), Measures: c.sim.Measures(),
-		Decisions: e.decisions, Tasks: c.tasks, Truncated: c.truncated,
-	}
-}
-
-// Completion is the time that a job has spent in the system.
-func (r Result) Completion(id int) Time {
-	if job := r.Jobs[id]; job.Finish >= 0 {
-		return job.Finish - job.Arrival
-	}
-	return r.End - r.Jobs[id].Arrival
-}
-
-// MeanJCT is the mean of the jobs' completion times, in seconds.
-func (r Result) MeanJCT() float64 {
-	total := 0.0
-	for id := range r.Jobs {
-		total += r.Completion(id).Seconds()
-	}
-	return total / float64(max(1, len(r.Jobs)))
 }

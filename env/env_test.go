@@ -168,7 +168,7 @@ func TestAdoptRefusesImpossibleStates(t *testing.T) {
 		"no stage that could be":      func(d *env.Description, _ []env.StageDescription) { d.Jobs = nil },
 		"form a cycle":                func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{3} },
 		"parent 4 does not exist":     func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{4} },
-		"stage 1: estimate: -1":       func(_ *env.Description, s []env.StageDescription) { s[1].Estimate = -1 },
+		"stage 1: estimate: -1":       func(_ *env.Description, s []env.StageDescription) { s[1].Estimate = new(-1.0) },
 		"do not fit in 2 tasks":       func(_ *env.Description, s []env.StageDescription) { s[0].Running = 1 },
 		"stage 1: has started before": func(_ *env.Description, s []env.StageDescription) { s[1].Unstarted = 5 },
 	} {

@@ -1,6 +1,10 @@
 package env
 
 import (
+	"errors"
+	"slices"
+
+	"github.com/dagym/dagym/internal/jobs/history"
 	"github.com/dagym/dagym/internal/numeric/portable"
 	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
@@ -8,37 +12,109 @@ import (
 
 // What schedulers are told of durations. None of it changes what happens.
 const (
-	exact  = "exact"
-	noisy  = "noisy"
-	hidden = "hidden"
+	exact       = "exact"
+	noisy       = "noisy"
+	hidden      = "hidden"
+	fromHistory = "history"
+	requested   = "requested"
 )
 
-// HidesDurations reports whether schedulers know nothing of a stage's durations beforehand.
-// A simulator must then show no feature of them. Otherwise it may show their shape, as
+// HidesDurations reports whether schedulers know nothing of a stage's own record beforehand.
+// A simulator must then show no feature of it. Otherwise it may show the durations' shape, as
 // ratios to the true estimate, and must take their size from Stage.Estimate alone.
-func (c *Core) HidesDurations() bool { return c.setup.estimates == hidden }
+func (c *Core) HidesDurations() bool { return c.setup.estimates != exact && c.setup.estimates != noisy }
 
-func (c *Core) firstEstimate(job *Job, stage int) Time {
-	truth := c.setup.estimate(job.spec, stage)
-	switch c.setup.estimates {
-	case noisy:
-		random := rng.New(rng.Mix(rng.Key(c.seed, rng.Estimates), uint64(job.id)<<32|uint64(stage)))
-		factor := portable.Exp(c.setup.noise * random.Normal())
-		guess := workload.Round(min(truth.Seconds()*factor, workload.MaxTime.Seconds()))
-		return min(guess, max(truth, job.longestGuess(job.spec.Stages[stage].Tasks)))
-	case hidden:
-		return min(c.setup.meanTask, job.longestGuess(job.spec.Stages[stage].Tasks))
+func (s *Setup) checkRequests() error {
+	asks := func(job *workload.Job) bool {
+		return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return stage.Requested > 0 })
 	}
-	return truth
+	if s.estimates == requested && !slices.ContainsFunc(s.workload.Jobs, asks) {
+		return errors.New("estimates=requested needs requested times, and no stage has one")
+	}
+	return nil
 }
 
-// learn replaces a hidden estimate by the mean of the stage's finished tasks.
-func (j *Job) learn(s *Stage, took Time) {
-	s.spent += took
-	change := min(s.spent/Time(s.Tasks()-s.Left()), j.longestGuess(s.Tasks())) - s.estimate
+// forecast gives a job that arrives its first estimates.
+func (c *Core) forecast(job *Job) {
+	if c.setup.estimates == fromHistory {
+		c.forecastFromHistory(job)
+		return
+	}
+	for i := range job.stages {
+		stage := &job.stages[i]
+		estimate, spread := c.firstEstimate(job, i)
+		stage.estimate, stage.spread = estimate, float32(spread)
+	}
+}
+
+func (c *Core) firstEstimate(job *Job, stage int) (estimate Time, spread float64) {
+	s, spec := c.setup, &job.spec.Stages[stage]
+	truth := s.estimate(job.spec, stage)
+	switch s.estimates {
+	case noisy:
+		random := rng.New(rng.Mix(rng.Key(c.seed, rng.Estimates), uint64(job.id)<<32|uint64(stage)))
+		return min(scaled(truth, portable.Exp(s.noise*random.Normal())), max(truth, job.longestGuess(spec.Tasks))), s.noise
+	case hidden:
+		return min(s.meanTask, job.longestGuess(spec.Tasks)), s.known().meanSpread
+	case requested:
+		return max(truth, min(spec.Requested, job.longestGuess(spec.Tasks))), s.known().requestSpread
+	}
+	return truth, 0
+}
+
+func scaled(t Time, factor float64) Time {
+	return workload.Round(min(t.Seconds()*factor, workload.MaxTime.Seconds()))
+}
+
+// learn corrects a stage's estimate by n tasks that have just ended.
+func (c *Core) learn(j *Job, s *Stage, n int, took Time) {
+	s.spent += Time(n) * took
+	finished := s.Evidence()
+	estimate := s.spent / Time(finished)
+	if c.setup.estimates == fromHistory && !s.Finished() {
+		own := history.Progress{Finished: finished, Running: s.Running(), Spent: s.spent, Ages: s.ages(c.now)}
+		estimate = history.Forecast{Estimate: s.forecast, Runs: j.evidence}.Corrected(own).Estimate
+	}
+	change := min(estimate, j.longestGuess(s.Tasks())) - s.estimate
 	s.estimate += change
+	s.spread = float32(float64(s.spread) * portable.Sqrt(float64(finished-n+1)/float64(finished+1)))
 	j.work += change * Time(s.tasks)
 	j.workLeft += change * Time(s.Left())
+}
+
+// maxCorrectedStages bounds the jobs whose later stages are corrected, since each correction
+// visits them all.
+const maxCorrectedStages = 256
+
+// correctLaterStages scales the stages that have no evidence of their own by how the finished
+// ones compared with their forecasts: a run that began large usually stays large.
+func (j *Job) correctLaterStages() {
+	if len(j.stages) > maxCorrectedStages || j.stagesLeft == 0 {
+		return
+	}
+	var spent, forecast float64
+	finished := 0
+	for i := range j.stages {
+		if s := &j.stages[i]; s.Finished() {
+			spent, forecast, finished = spent+float64(s.spent), forecast+float64(float64(s.tasks)*float64(s.forecast)), finished+1
+		}
+	}
+	factor := history.RunFactor(spent, forecast, finished)
+	for i := range j.stages {
+		if s := &j.stages[i]; s.Evidence() == 0 {
+			s.estimate = min(scaled(s.forecast, factor), j.longestGuess(s.Tasks()))
+		}
+	}
+	// Other stages may have finished at this instant without their EndStage yet.
+	blockers, left := [maxCorrectedStages]int32{}, j.stagesLeft
+	for i := range j.stages {
+		blockers[i] = j.stages[i].blockers
+	}
+	j.derive()
+	for i := range j.stages {
+		j.stages[i].blockers = blockers[i]
+	}
+	j.stagesLeft = left
 }
 
 // longestGuess bounds a stage's wrong estimate, so that the job's work still fits in a Time.

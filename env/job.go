@@ -10,6 +10,12 @@ type Job struct {
 	id, slot       int
 	arrival, start Time
 	weight         float64
+	deadline       Time
+	alone          Time
+	evidence       int
+	revision       uint64
+	charge         charge
+	drawn          *drawnJob // nil until the job's slot is first redrawn
 	stages         []Stage
 	stagesLeft     int
 	running        int
@@ -23,9 +29,13 @@ type Stage struct {
 	tasks, unstarted, running int32
 	blockers, level           int32
 	estimate                  Time
-	spent                     Time // by finished tasks, while estimates are hidden
+	spread                    float32
+	// forecast is the estimate that the job arrived with, and spent the time of finished tasks.
+	forecast, spent Time
+	// starts is the sum of the running tasks' start times. It may wrap around, to no harm.
+	starts Time
 	// The heaviest chains among the descendants. None of those has started while this stage
-	// is unfinished, so the chains never change.
+	// is unfinished, so the chains change only when history corrects their estimates.
 	workBelow, timeBelow Time
 }
 
@@ -40,6 +50,40 @@ func (j *Job) Name() string { return j.spec.Name }
 
 // Arrival is when the job came.
 func (j *Job) Arrival() Time { return j.arrival }
+
+// Template is the text that runs of the same query share, or empty.
+func (j *Job) Template() string { return j.spec.Template }
+
+// Queue names the queue that the job was submitted to, or is empty.
+func (j *Job) Queue() string { return j.spec.Queue }
+
+// Weight is how much the job counts under the weighted objectives.
+func (j *Job) Weight() float64 { return j.weight }
+
+// Deadline is the time by which the job should end, or workload.Never.
+func (j *Job) Deadline() Time { return j.deadline }
+
+// Alone is the time that the job would take on an empty cluster, as estimated when it came:
+// the greater of its critical path and its work over the cluster's size.
+func (j *Job) Alone() Time { return j.alone }
+
+// Evidence counts the other runs of its template that its estimates rest on.
+func (j *Job) Evidence() int { return j.evidence }
+
+// Revision changes whenever the job's progress or estimates do. One *Job never has the same
+// revision twice, even when its memory is reused, so the two together are a key for a cache.
+func (j *Job) Revision() uint64 { return j.revision }
+
+// CriticalTime is the longest chain of estimates among the unfinished stages.
+func (j *Job) CriticalTime() Time {
+	var longest Time
+	for i := range j.stages {
+		if stage := &j.stages[i]; !stage.Finished() {
+			longest = max(longest, stage.CriticalTime())
+		}
+	}
+	return longest
+}
 
 // StageCount counts all stages, finished or not.
 func (j *Job) StageCount() int { return len(j.stages) }
@@ -107,6 +151,17 @@ func (s *Stage) Level() int { return int(s.level) }
 // Estimate is the length of one task, as the setting "estimates" lets schedulers know it.
 func (s *Stage) Estimate() Time { return s.estimate }
 
+// Evidence counts the stage's finished tasks, from which an uncertain estimate learns.
+func (s *Stage) Evidence() int { return int(s.tasks - s.unstarted - s.running) }
+
+// Spread is the deviation that is expected of the logarithm of the estimate's error.
+func (s *Stage) Spread() float64 { return float64(s.spread) }
+
+// RunningAge is the mean time for which the running tasks have run, or 0 with none.
+func (s *Stage) RunningAge(now Time) Time { return s.ages(now) / Time(max(1, s.running)) }
+
+func (s *Stage) ages(now Time) Time { return max(0, Time(s.running)*now-s.starts) }
+
 // WorkLeft is the estimated work of the unfinished tasks.
 func (s *Stage) WorkLeft() Time { return Time(s.unstarted+s.running) * s.estimate }
 
@@ -121,6 +176,11 @@ func (s *Stage) CriticalTime() Time { return s.estimate + s.timeBelow }
 func (j *Job) derive() {
 	j.stagesLeft, j.running, j.unstarted, j.work, j.workLeft = 0, 0, 0, 0, 0
 	j.descendantWork = j.descendantWork[:0]
+	j.revision++
+	for i := range j.stages {
+		stage := &j.stages[i]
+		stage.blockers, stage.level, stage.workBelow, stage.timeBelow = 0, 0, 0, 0
+	}
 	order := j.Order()
 	for k := len(order) - 1; k >= 0; k-- {
 		stage := &j.stages[order[k]]

@@ -20,8 +20,12 @@ type Model struct {
 	// Ordered says that options are amounts, listed in rising order, and not places.
 	Ordered bool
 	// Columns are the model's own features, beside those that all models share.
-	Columns  Columns
+	Columns Columns
+	// Measures defines the model's own scores, for tables and pages.
+	Measures []Column
 	Settings []settings.Setting
+	// Defaults replaces the defaults of settings that all models share, such as "estimates".
+	Defaults map[string]string
 	// Configure reads the settings. The caller checks values.Err.
 	Configure func(values *settings.Values) (Cluster, error)
 }
@@ -43,6 +47,15 @@ type Cluster interface {
 // Estimator is a Cluster that does not take a task's length from the workload alone.
 type Estimator interface {
 	Estimate(job *workload.Job, stage int) Time
+}
+
+// Floorer is a Cluster that knows better than the workload how quickly a job could run. It
+// needs to if tasks can be shorter than the workload says, or if the footprints of jobs that
+// run together can add up to more than the time that passes.
+type Floorer interface {
+	// Least returns two bounds in seconds that hold under every policy and seed: the job keeps
+	// the whole cluster from other jobs for at least footprint, and takes at least alone.
+	Least(job *workload.Job) (footprint, alone float64)
 }
 
 // OptionBounder is a Cluster whose candidates have fewer options than it has machines.
@@ -91,6 +104,28 @@ type Adopter interface {
 	// It need restore only what views and features read, since nothing is then stepped,
 	// and the description says whether holding is legal.
 	Adopt(d *Description) error
+}
+
+// Copier is a Simulator that can become a copy of another of its kind without allocating,
+// which searches do thousands of times.
+type Copier interface {
+	// CopyFrom is Clone into the receiver's memory. The receiver keeps its own core, which
+	// has been copied already.
+	CopyFrom(from Simulator)
+}
+
+// Redrawer is a Simulator that can forget what it knew of the true durations. Only such a
+// one can be searched.
+type Redrawer interface {
+	// Redraw follows a reseeding, at a pending decision. Core.Spec and Core.TaskTime now give
+	// drawn durations. The simulator rebuilds whatever it kept of the old ones, and lets each
+	// running task end after Core.Remaining.
+	Redraw()
+}
+
+// Resizer is a Simulator whose described states may have another size than its Cluster.
+type Resizer interface {
+	PresentSize() int
 }
 
 // Watcher is a policy that must see moments at which nothing is offered. A simulator

@@ -12,18 +12,6 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-// Objective is what an episode's rewards sum to, negated.
-type Objective string
-
-const (
-	// JCT is the total of the jobs' completion times, in seconds.
-	JCT Objective = "jct"
-	// Makespan is the time at which the last job ends, in seconds.
-	Makespan Objective = "makespan"
-	// Slowdown is the total of each job's completion time over its estimated work.
-	Slowdown Objective = "slowdown"
-)
-
 const (
 	// MaxJobs bounds the jobs of an episode.
 	MaxJobs = 10_000_000
@@ -33,13 +21,19 @@ const (
 
 // AllSettings lists the model's own settings, then those of every model.
 func (m *Model) AllSettings() []settings.Setting {
-	return slices.Concat(m.Settings, []settings.Setting{
-		{Name: "objective", Default: string(JCT), About: "jct, makespan or slowdown"},
+	common := []settings.Setting{
+		{Name: "objective", Default: string(JCT), About: "jct, makespan, slowdown, bounded_slowdown, weighted_jct, tardiness or squared_jct"},
 		{Name: "max_time", Default: "0", About: "truncate at this many seconds; 0 for no limit"},
 		{Name: "max_steps", Default: "0", About: "truncate after this many decisions; 0 for no limit"},
-		{Name: "estimates", Default: exact, About: "what schedulers know of durations: exact, noisy or hidden"},
+		{Name: "estimates", Default: exact, About: "what schedulers know of durations: exact, noisy, hidden, history or requested"},
 		{Name: "estimate_noise", Default: "0.5", About: "the deviation of the logarithm of a noisy estimate's error"},
-	})
+		{Name: "weights", About: "draw each job's weight from a range such as 1-10, in place of the workload's"},
+		{Name: "deadlines", About: "draw each job's deadline from a range of multiples of its time alone, such as 2-8, in place of the workload's"},
+	}
+	for i, setting := range common {
+		common[i].Default = cmp.Or(m.Defaults[setting.Name], setting.Default)
+	}
+	return slices.Concat(m.Settings, common)
 }
 
 // Setup is everything about an episode but its seed. It never changes, and any number of
@@ -48,30 +42,41 @@ type Setup struct {
 	model     *Model
 	cluster   Cluster
 	estimator Estimator
-	workload  *workload.Workload
-	scenario  workload.Scenario
-	values    map[string]string
+	// source has the jobs as they were given, and workload as the cluster admitted them.
+	source, workload *workload.Workload
+	scenario         workload.Scenario
+	values           map[string]string
 
 	objective Objective
 	maxTime   Time
 	maxSteps  int
 	estimates string
 	noise     float64
+	// learns says that finished tasks correct the estimates.
+	learns bool
+	terms  terms
+	past   *past
+	prior  *prior
 
-	meanTask, timeScale Time
-	meanFootprint       float64
+	meanTask, timeScale             Time
+	meanFootprint, footprintPerWork float64
 }
 
 // NewSetup admits a workload to a cluster, which the model made from the same values.
 // Its scenario is the workload's trace; WithScenario gives another.
 func NewSetup(model *Model, cluster Cluster, values *settings.Values, w *workload.Workload) (*Setup, error) {
 	s := &Setup{
-		model: model, cluster: cluster, values: values.All(),
-		objective: Objective(values.Choice("objective", string(JCT), string(Makespan), string(Slowdown))),
+		model: model, cluster: cluster, values: values.All(), source: w, prior: &prior{},
+		objective: readObjective(values),
 		maxTime:   cmp.Or(workload.Round(values.Float("max_time", 0, workload.MaxTime.Seconds())), endOfTime),
 		maxSteps:  cmp.Or(values.Int("max_steps", 0, 1e15), math.MaxInt),
-		estimates: values.Choice("estimates", exact, noisy, hidden),
+		estimates: values.Choice("estimates", exact, noisy, hidden, fromHistory, requested),
 		noise:     values.Float("estimate_noise", 0, 3),
+		terms:     readTerms(values),
+	}
+	s.learns = s.estimates == hidden || s.estimates == fromHistory
+	if s.estimates != noisy {
+		values.Unused("estimate_noise", "without estimates=noisy")
 	}
 	err := values.Err()
 	if err != nil {
@@ -86,6 +91,9 @@ func NewSetup(model *Model, cluster Cluster, values *settings.Values, w *workloa
 	}
 	s.scenario = workload.Scenario{Kind: workload.Trace, Jobs: len(s.workload.Jobs)}
 	s.measureWorkload()
+	if err := cmp.Or(s.checkTerms(), s.checkRequests(), s.readPast()); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -105,23 +113,6 @@ func (s *Setup) checkJobs(jobs []*workload.Job) error {
 	return nil
 }
 
-// WithScenario returns a copy with other arrivals.
-func (s *Setup) WithScenario(scenario workload.Scenario) (*Setup, error) {
-	switch kind := scenario.Kind; {
-	case kind != workload.Stream && kind != workload.Batch && kind != workload.Trace:
-		return nil, fmt.Errorf("unknown scenario %q: the known ones are stream, batch, trace", kind)
-	case scenario.Jobs < 1 || scenario.Jobs > MaxJobs:
-		return nil, fmt.Errorf("jobs is %d; it must be from 1 to %d", scenario.Jobs, MaxJobs)
-	case kind == workload.Trace && scenario.Jobs > len(s.workload.Jobs):
-		return nil, fmt.Errorf("jobs is %d, but the trace has only %d", scenario.Jobs, len(s.workload.Jobs))
-	case scenario.Interval < 0 || scenario.Interval > workload.MaxTime:
-		return nil, fmt.Errorf("interval is %g; it must be from 0 to %g", scenario.Interval.Seconds(), workload.MaxTime.Seconds())
-	}
-	changed := *s
-	changed.scenario = scenario
-	return &changed, nil
-}
-
 func (s *Setup) measureWorkload() {
 	var estimates []Time
 	var work, tasks float64
@@ -134,6 +125,9 @@ func (s *Setup) measureWorkload() {
 				estimates = append(estimates, estimate)
 			}
 		}
+	}
+	if work > 0 {
+		s.footprintPerWork = s.meanFootprint / work
 	}
 	s.meanFootprint /= float64(len(s.workload.Jobs))
 	s.meanTask, s.timeScale = workload.Round(work/tasks), workload.Second
@@ -159,15 +153,6 @@ func (s *Setup) work(job *workload.Job) Time {
 	return work
 }
 
-// weight is the cost of each second that a job of the given work spends in the system.
-// A job of no work counts as one typical task.
-func (s *Setup) weight(work Time) float64 {
-	if s.objective != Slowdown {
-		return 1
-	}
-	return 1 / cmp.Or(work, s.timeScale).Seconds()
-}
-
 // Model is the kind of cluster.
 func (s *Setup) Model() *Model { return s.model }
 
@@ -185,6 +170,9 @@ func (s *Setup) MaxOptions() int {
 // Workload is the jobs as the cluster admitted them.
 func (s *Setup) Workload() *workload.Workload { return s.workload }
 
+// Source is the jobs as they were given, before the cluster adapted any.
+func (s *Setup) Source() *workload.Workload { return s.source }
+
 // Scenario says how jobs arrive.
 func (s *Setup) Scenario() workload.Scenario { return s.scenario }
 
@@ -200,25 +188,6 @@ func (s *Setup) TimeScale() Time { return s.timeScale }
 
 // Footprint is the mean number of seconds for which a job fills the whole cluster.
 func (s *Setup) Footprint() float64 { return s.meanFootprint }
-
-// Load is the share of the cluster that the arriving work fills. It is 0 if all jobs come at once.
-func (s *Setup) Load() float64 {
-	if s.scenario.Kind == workload.Stream && s.scenario.Interval > 0 {
-		return s.meanFootprint / s.scenario.Interval.Seconds()
-	}
-	if s.scenario.Kind != workload.Trace {
-		return 0
-	}
-	jobs, total := s.workload.Jobs[:s.scenario.Jobs], 0.0
-	span := jobs[len(jobs)-1].Arrival - jobs[0].Arrival
-	if span == 0 {
-		return 0
-	}
-	for _, job := range jobs[:len(jobs)-1] {
-		total += s.cluster.Footprint(job)
-	}
-	return total / span.Seconds()
-}
 
 // Limits returns the settings max_time and max_steps, which are 0 where there is no limit.
 func (s *Setup) Limits() (maxTime Time, maxSteps int) {

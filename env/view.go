@@ -1,16 +1,25 @@
 package env
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dagym/dagym/workload"
+)
+
 // View is what a scheduler may know of an episode: estimates but no draws, and nothing of
 // jobs that are yet to come. It is read-only, and follows its environment.
 type View struct {
 	setup   *Setup
+	core    *Core
 	sim     Simulator
 	now     Time
 	over    bool
 	jobs    []*Job
 	slots   []*Job
-	slotOf  []int32 // by job id less firstID; -1 once the job has left
-	firstID int
+	slotOf  []int32 // by job id; -1 once the job has left
+	arrived arrivalRate
+	epoch   uint64
 	// adopted is the description that stands in for an episode, or nil.
 	adopted *Description
 
@@ -33,10 +42,82 @@ func (v *View) Jobs() []*Job { return v.jobs }
 
 // Job finds a job by id. It is nil if the job is not in the system.
 func (v *View) Job(id int) *Job {
-	if id -= v.firstID; id < 0 || id >= len(v.slotOf) || v.slotOf[id] < 0 {
-		return nil
+	if uint(id) >= uint(len(v.slotOf)) {
+		return v.search(id)
 	}
-	return v.slots[v.slotOf[id]]
+	if slot := v.slotOf[id]; slot >= 0 {
+		return v.slots[slot]
+	}
+	return nil
+}
+
+// search serves described states, whose ids may be too far apart for a table.
+func (v *View) search(id int) *Job {
+	if at, found := v.position(id); found {
+		return v.jobs[at]
+	}
+	return nil
+}
+
+func (v *View) position(id int) (at int, found bool) {
+	return slices.BinarySearchFunc(v.jobs, id, func(job *Job, id int) int { return cmp.Compare(job.id, id) })
+}
+
+// Epoch changes whenever the view begins to show another episode, by a reset or a copy.
+func (v *View) Epoch() uint64 { return v.epoch }
+
+// Objective is what rewards measure.
+func (v *View) Objective() Objective { return v.setup.objective }
+
+// Size is the number of machines.
+func (v *View) Size() int {
+	if resizer, ok := v.sim.(Resizer); ok {
+		return resizer.PresentSize()
+	}
+	return v.setup.Size()
+}
+
+// TimeScale is the length of a typical task of the workload in use.
+func (v *View) TimeScale() Time {
+	if v.adopted != nil && v.adopted.TimeScale > 0 {
+		return max(1, workload.Round(v.adopted.TimeScale))
+	}
+	return v.setup.timeScale
+}
+
+// Footprint is for how many seconds an amount of work usually fills the whole cluster.
+func (v *View) Footprint(work Time) float64 {
+	footprint := float64(work.Seconds() * v.setup.footprintPerWork)
+	if v.adopted != nil {
+		footprint = float64(footprint * (float64(v.setup.Size()) / float64(max(1, v.Size()))))
+	}
+	return footprint
+}
+
+// RecentLoad is the share of the cluster that the estimated work of the last 16 or so arrivals
+// has asked for, up to 4. It is 0 while all jobs have come at once.
+func (v *View) RecentLoad() float64 {
+	if v.adopted != nil {
+		return v.adopted.RecentLoad
+	}
+	if v.arrived.seconds == 0 {
+		return 0
+	}
+	return min(maxRecentLoad, v.arrived.footprint/(v.arrived.seconds+(v.now-v.arrived.last).Seconds()))
+}
+
+const maxRecentLoad = 4
+
+// arrivalRate has fading sums of the arrivals' footprints and of the gaps between them.
+type arrivalRate struct {
+	footprint, seconds float64
+	last               Time
+}
+
+func (r *arrivalRate) add(now Time, footprint float64) {
+	const kept = 15.0 / 16
+	r.footprint = float64(kept*r.footprint) + footprint
+	r.seconds, r.last = float64(kept*r.seconds)+(now-r.last).Seconds(), now
 }
 
 // Own returns the model's typed view, such as a *spark.View.

@@ -23,12 +23,13 @@ type Setting struct {
 type Values struct {
 	text  map[string]string
 	files map[string][]byte
+	known []Setting
 	err   error
 }
 
 // Resolve fills in the defaults, and refuses keys that are not declared.
 func Resolve(known []Setting, given map[string]string) (*Values, error) {
-	v := &Values{text: map[string]string{}, files: map[string][]byte{}}
+	v := &Values{text: map[string]string{}, files: map[string][]byte{}, known: known}
 	names := make([]string, len(known))
 	for i, setting := range known {
 		v.text[setting.Name], names[i] = setting.Default, setting.Name
@@ -108,6 +109,42 @@ func (v *Values) Range(name string, least, most int) (low, high int) {
 		return least, least
 	}
 	return low, high
+}
+
+// FloatRange returns the ends of a range of numbers such as "1.5-4". One number is both ends.
+func (v *Values) FloatRange(name string, least, most float64) (low, high float64) {
+	first, last, isRange := strings.Cut(v.text[name], "-")
+	if !isRange {
+		last = first
+	}
+	low, lowErr := strconv.ParseFloat(strings.TrimSpace(first), 64)
+	high, highErr := strconv.ParseFloat(strings.TrimSpace(last), 64)
+	if lowErr != nil || highErr != nil || !(low >= least && low <= high && high <= most) {
+		v.fail(name, fmt.Sprintf("a number from %g to %g, or a range such as 2-8", least, most))
+		return least, least
+	}
+	return low, high
+}
+
+// Changed reports whether a setting differs from its default.
+func (v *Values) Changed(name string) bool {
+	at := slices.IndexFunc(v.known, func(s Setting) bool { return s.Name == name })
+	return at >= 0 && !Same(v.text[name], v.known[at].Default)
+}
+
+// Same reports whether two texts spell one value, as "2" and "2.0" do.
+func Same(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return errX == nil && errY == nil && x == y || strings.EqualFold(a, b)
+}
+
+// Unused refuses a setting that was changed and would have no effect, for the reason given.
+// Its default stays legal, so that a list of all settings can be passed back in.
+func (v *Values) Unused(name, reason string) {
+	if v.err == nil && v.Changed(name) {
+		v.err = fmt.Errorf("setting %s=%s: has no effect %s", name, v.text[name], reason)
+	}
 }
 
 // Choice returns one of the choices, whatever the letter case that it was given in.

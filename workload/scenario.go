@@ -12,7 +12,12 @@ const (
 	Batch ScenarioKind = "batch"
 	// Trace plays the workload's own jobs at their own times.
 	Trace ScenarioKind = "trace"
+	// Window plays consecutive jobs of the trace from a drawn start, the first at time 0.
+	Window ScenarioKind = "window"
 )
+
+// Replays reports whether jobs come in the workload's own order, at gaps that it recorded.
+func (k ScenarioKind) Replays() bool { return k == Trace || k == Window }
 
 // Scenario turns a workload and a seed into the arrivals of an episode.
 type Scenario struct {
@@ -20,13 +25,30 @@ type Scenario struct {
 	Jobs int
 	// Interval is the mean gap between the arrivals of a stream.
 	Interval Time
+	// Stretch, if not 0, multiplies the gaps between the arrivals of a trace or a window.
+	Stretch float64
+	// Begin is the time in a trace at which the episode's clock stands at 0.
+	Begin Time
+}
+
+// First is the index in the workload of the first job of a trace or a window.
+func (s Scenario) First(w *Workload, seed uint64) int {
+	if s.Kind != Window {
+		return 0
+	}
+	return rng.Below(rng.Key(seed, rng.Arrivals), len(w.Jobs)-s.Jobs+1)
 }
 
 // Arrival returns an episode's job of the given index and its time, the job before it
 // having come at previous. Each is drawn by itself, so an episode needs no list of them.
 func (s Scenario) Arrival(w *Workload, seed uint64, index int, previous Time) (*Job, Time) {
-	if s.Kind == Trace {
-		return w.Jobs[index], w.Jobs[index].Arrival
+	if s.Kind.Replays() {
+		first, begin := s.First(w, seed), s.Begin
+		if s.Kind == Window {
+			begin = w.Jobs[first].Arrival
+		}
+		job := w.Jobs[first+index]
+		return job, s.Stretched(job.Arrival - begin)
 	}
 	random := rng.New(rng.Mix(rng.Key(seed, rng.Arrivals), uint64(index)))
 	job := w.Jobs[random.IntN(len(w.Jobs))]
@@ -34,4 +56,12 @@ func (s Scenario) Arrival(w *Workload, seed uint64, index int, previous Time) (*
 		return job, previous
 	}
 	return job, previous + Round(s.Interval.Seconds()*random.Exponential())
+}
+
+// Stretched is how long a stretch of the trace's time lasts in an episode.
+func (s Scenario) Stretched(t Time) Time {
+	if s.Stretch == 0 {
+		return t
+	}
+	return Round(min(t.Seconds()*s.Stretch, MaxTime.Seconds()))
 }

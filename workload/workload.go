@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/settings"
 )
 
@@ -21,6 +20,8 @@ type Workload struct {
 	Warnings []string
 	// Origin is nil unless the jobs come from a known kind of cluster.
 	Origin *Origin
+	// Past has, for held-out jobs, those that they were split from: all that history may know.
+	Past []*Job
 }
 
 // Origin is the model and the settings that a workload plays with where none are given.
@@ -46,33 +47,6 @@ func New(jobs []*Job) (*Workload, error) {
 	jobs = slices.Clone(jobs)
 	slices.SortStableFunc(jobs, func(a, b *Job) int { return cmp.Compare(a.Arrival, b.Arrival) })
 	return &Workload{Jobs: jobs, Skipped: map[string]int{}, Notes: map[string]int{}}, nil
-}
-
-// Holdout sets a share of the jobs aside. The choice depends only on the share and the
-// number of jobs, so that training and scoring agree on it.
-func (w *Workload) Holdout(share float64) (training, heldOut *Workload, err error) {
-	if !(share > 0 && share < 1) {
-		return nil, nil, fmt.Errorf("holdout is %g; it must be above 0 and below 1", share)
-	}
-	if len(w.Jobs) < 2 {
-		return nil, nil, errors.New("holding jobs out needs a workload of at least 2")
-	}
-	isHeld := make([]bool, len(w.Jobs))
-	for i := range min(max(1, int(float64(share*float64(len(w.Jobs)))+0.5)), len(w.Jobs)-1) {
-		isHeld[i] = true
-	}
-	random := rng.New(rng.Key(0, rng.Holdout))
-	rng.Shuffle(&random, isHeld)
-	training = &Workload{Skipped: w.Skipped, Notes: w.Notes}
-	heldOut = &Workload{Skipped: w.Skipped, Notes: w.Notes}
-	for i, job := range w.Jobs {
-		if isHeld[i] {
-			heldOut.Jobs = append(heldOut.Jobs, job)
-		} else {
-			training.Jobs = append(training.Jobs, job)
-		}
-	}
-	return training, heldOut, nil
 }
 
 // Generator makes a built-in workload: a fixed pool of jobs, from which episodes draw.

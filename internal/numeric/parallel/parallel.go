@@ -2,6 +2,8 @@
 package parallel
 
 import (
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -9,6 +11,7 @@ import (
 // For calls do for each index below n, on up to the given number of workers. A worker's
 // number lets it keep buffers of its own. After an error no new index starts, and the error of
 // the lowest index is returned, so that the outcome does not depend on the workers.
+// A worker's panic is raised again in the caller, which may recover from it.
 func For(workers, n int, do func(worker, index int) error) error {
 	var (
 		next     atomic.Int64
@@ -16,6 +19,7 @@ func For(workers, n int, do func(worker, index int) error) error {
 		lock     sync.Mutex
 		failure  error
 		failedAt = n
+		panicked atomic.Pointer[string]
 	)
 	work := func(worker int) {
 		for index := int(next.Add(1) - 1); index < n; index = int(next.Add(1) - 1) {
@@ -30,9 +34,24 @@ func For(workers, n int, do func(worker, index int) error) error {
 		}
 	}
 	for worker := 1; worker < min(workers, n); worker++ {
-		group.Go(func() { work(worker) })
+		group.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					next.Store(int64(n))
+					panicked.Store(new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
+				}
+			}()
+			work(worker)
+		})
 	}
-	work(0)
-	group.Wait()
+	func() {
+		// The others must have stopped before a panic here reaches the caller.
+		defer group.Wait()
+		defer next.Store(int64(n))
+		work(0)
+	}()
+	if cause := panicked.Load(); cause != nil {
+		panic(*cause)
+	}
 	return failure
 }

@@ -25,6 +25,9 @@ const (
 	Tuning
 	Survey
 	Sequels
+	Terms
+	Redrawing
+	Search
 )
 
 const golden = 0x9e3779b97f4a7c15

@@ -1,0 +1,123 @@
+package env
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dagym/dagym/workload"
+)
+
+// WithScenario returns a copy with other arrivals.
+func (s *Setup) WithScenario(scenario workload.Scenario) (*Setup, error) {
+	switch kind := scenario.Kind; {
+	case kind != workload.Stream && kind != workload.Batch && !kind.Replays():
+		return nil, fmt.Errorf("unknown scenario %q: the known ones are stream, batch, trace, window", kind)
+	case scenario.Jobs < 1 || scenario.Jobs > MaxJobs:
+		return nil, fmt.Errorf("jobs is %d; it must be from 1 to %d", scenario.Jobs, MaxJobs)
+	case kind.Replays() && scenario.Jobs > len(s.workload.Jobs):
+		return nil, fmt.Errorf("jobs is %d, but the trace has only %d", scenario.Jobs, len(s.workload.Jobs))
+	case kind == workload.Window && s.workload.Span() == 0:
+		return nil, errors.New("a window needs recorded arrival times, and all these jobs have the same")
+	case scenario.Interval < 0 || scenario.Interval > workload.MaxTime:
+		return nil, fmt.Errorf("interval is %g; it must be from 0 to %g", scenario.Interval.Seconds(), workload.MaxTime.Seconds())
+	case !(scenario.Stretch >= 0) || scenario.Begin < 0 || scenario.Begin > s.workload.Jobs[0].Arrival:
+		return nil, errors.New("a trace cannot be stretched by less than 0, nor begin after its first job")
+	}
+	changed := *s
+	changed.scenario = scenario
+	return &changed, nil
+}
+
+// WithLoad returns a copy whose arrivals fill a given share of the cluster. A stream gets
+// another gap, and a trace or a window is stretched.
+func (s *Setup) WithLoad(load float64) (*Setup, error) {
+	scenario := s.scenario
+	switch now := s.Load(); {
+	case !(load > 0):
+		return nil, fmt.Errorf("load is %g; it must be above 0", load)
+	case scenario.Kind == workload.Stream:
+		scenario.Interval = workload.Round(min(s.meanFootprint/load, workload.MaxTime.Seconds()))
+	case now == 0:
+		return nil, errors.New("a load needs jobs that arrive over time, and these all come at once")
+	default:
+		scenario.Stretch = cmp.Or(scenario.Stretch, 1) * now / load
+	}
+	return s.WithScenario(scenario)
+}
+
+// Jobs lists the jobs of a seed's whole episode without playing it, so none has started.
+func (s *Setup) Jobs(seed uint64) []Outcome {
+	c := &Core{View: View{setup: s}, seed: seed}
+	jobs := make([]Outcome, s.scenario.Jobs)
+	for id := range jobs {
+		var spec *workload.Job
+		spec, c.now = s.scenario.Arrival(s.workload, seed, id, c.now)
+		jobs[id] = c.outcomeOf(spec, id)
+	}
+	return jobs
+}
+
+// Load is the share of the cluster that the arriving work fills. It is 0 if all jobs come at
+// once. For windows it is that of the whole trace.
+func (s *Setup) Load() float64 {
+	if s.scenario.Kind == workload.Stream && s.scenario.Interval > 0 {
+		return s.meanFootprint / s.scenario.Interval.Seconds()
+	}
+	if !s.scenario.Kind.Replays() {
+		return 0
+	}
+	jobs, total := s.workload.Jobs, 0.0
+	if s.scenario.Kind == workload.Trace {
+		jobs = jobs[:s.scenario.Jobs]
+	}
+	span := s.scenario.Stretched(jobs[len(jobs)-1].Arrival - jobs[0].Arrival)
+	if span == 0 {
+		return 0
+	}
+	for _, job := range jobs[:len(jobs)-1] {
+		total += s.cluster.Footprint(job)
+	}
+	return total / span.Seconds()
+}
+
+// Warnings says what a reader must know of the jobs before trusting any score on them.
+func (s *Setup) Warnings() []string {
+	warnings := slices.Clone(s.source.Warnings)
+	if load := s.Load(); load >= 1 {
+		warnings = append(warnings, fmt.Sprintf("the load is %.2f, more than the cluster can carry: "+
+			"the backlog grows through the episode, and completion times depend on its length", load))
+	}
+	return warnings
+}
+
+// Deterministic reports whether every seed gives the same jobs, arrivals and durations, so that
+// any number of episodes is one observation.
+func (s *Setup) Deterministic() bool {
+	jobs := s.workload.Jobs
+	if s.scenario.Kind != workload.Trace && (s.scenario.Kind != workload.Window || s.scenario.Jobs < len(jobs)) {
+		return false
+	}
+	return !slices.ContainsFunc(jobs[:s.scenario.Jobs], func(job *workload.Job) bool {
+		return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 0 })
+	})
+}
+
+// Independent is how many independent observations so many episodes are worth. Two windows are
+// taken to be as alike as the share of their jobs that they have in common.
+func (s *Setup) Independent(episodes int) float64 {
+	if s.Deterministic() {
+		return 1
+	}
+	if s.scenario.Kind != workload.Window {
+		return float64(episodes)
+	}
+	length, starts := s.scenario.Jobs, len(s.workload.Jobs)-s.scenario.Jobs+1
+	shared := float64(starts)
+	for apart := 1; apart < min(length, starts); apart++ {
+		shared += 2 * float64(starts-apart) * float64(length-apart) / float64(length)
+	}
+	correlation := shared / (float64(starts) * float64(starts))
+	return float64(episodes) / (1 + float64(float64(episodes-1)*correlation))
+}
