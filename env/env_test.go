@@ -21,17 +21,22 @@ const (
 		{"arrival": 42, "stages": [{"tasks": 2, "duration": 1.5}]}`
 )
 
-// begin starts a trace on one executor that moves in no time, so that tasks run one by one.
-func begin(t *testing.T, jobs string, settings ...string) *env.Env {
+func parse(t *testing.T, jobs string) *workload.Workload {
 	t.Helper()
 	w, err := workload.Read(strings.NewReader(`{"format": "dagym.workload/1", "jobs": [` + jobs + `]}`))
 	require.NoError(t, err)
+	return w
+}
+
+// begin starts a trace on one executor that moves in no time, so that tasks run one by one.
+func begin(t *testing.T, jobs string, settings ...string) *env.Env {
+	t.Helper()
 	set := map[string]string{"executors": "1", "move_delay": "0", "warmup_delay": "0"}
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
 		set[key] = value
 	}
-	setup, err := catalog.Spec{Env: "spark", Inline: w, Scenario: "trace", Set: set}.Open()
+	setup, err := catalog.Spec{Env: "spark", Inline: parse(t, jobs), Scenario: "trace", Set: set}.Open()
 	require.NoError(t, err)
 	e := env.New(setup)
 	e.Reset(0)
@@ -85,8 +90,13 @@ func TestChainsAndDescendants(t *testing.T) {
 }
 
 func TestObjectivesByHand(t *testing.T) {
-	for objective, want := range map[string]float64{"jct": 21 + 3, "makespan": 45, "slowdown": 2} {
-		e, total := begin(t, twoJobs, "objective="+objective), 0.0
+	// The jobs take 21 s and 3 s, just their time alone on one executor.
+	jobs := `{"weight": 3, "deadline": 20, ` + twoJobs[1:]
+	for objective, want := range map[string]float64{
+		"jct": 21 + 3, "makespan": 45, "slowdown": 2, "bounded_slowdown": 2,
+		"weighted_jct": 3*21 + 3, "tardiness": 3 * 1, "squared_jct": 21*21 + 3*3,
+	} {
+		e, total := begin(t, jobs, "objective="+objective), 0.0
 		for !e.Over() {
 			total -= stepFirst(t, e).Reward
 		}
@@ -169,8 +179,8 @@ func TestAdoptRefusesImpossibleStates(t *testing.T) {
 		"form a cycle":                func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{3} },
 		"parent 4 does not exist":     func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{4} },
 		"stage 1: estimate: -1":       func(_ *env.Description, s []env.StageDescription) { s[1].Estimate = new(-1.0) },
-		"do not fit in 2 tasks":       func(_ *env.Description, s []env.StageDescription) { s[0].Running = 1 },
-		"stage 1: has started before": func(_ *env.Description, s []env.StageDescription) { s[1].Unstarted = 5 },
+		"do not fit in 2 tasks":       func(_ *env.Description, s []env.StageDescription) { s[0].Unstarted = 3 },
+		"weight: -1 is not": func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].Weight = -1 },
 	} {
 		d := e.View().Describe()
 		spoil(d, d.Jobs[0].Stages)

@@ -66,7 +66,7 @@ type Setup struct {
 // Its scenario is the workload's trace; WithScenario gives another.
 func NewSetup(model *Model, cluster Cluster, values *settings.Values, w *workload.Workload) (*Setup, error) {
 	s := &Setup{
-		model: model, cluster: cluster, values: values.All(), source: w, prior: &prior{},
+		model: model, cluster: cluster, values: values.All(),
 		objective: readObjective(values),
 		maxTime:   cmp.Or(workload.Round(values.Float("max_time", 0, workload.MaxTime.Seconds())), endOfTime),
 		maxSteps:  cmp.Or(values.Int("max_steps", 0, 1e15), math.MaxInt),
@@ -78,17 +78,24 @@ func NewSetup(model *Model, cluster Cluster, values *settings.Values, w *workloa
 	if s.estimates != noisy {
 		values.Unused("estimate_noise", "without estimates=noisy")
 	}
-	err := values.Err()
-	if err != nil {
+	if err := values.Err(); err != nil {
 		return nil, err
 	}
 	s.estimator, _ = cluster.(Estimator)
+	return s.WithWorkload(w)
+}
+
+// WithWorkload returns a copy with other jobs, played as a trace.
+func (s *Setup) WithWorkload(w *workload.Workload) (*Setup, error) {
 	if err := s.checkJobs(w.Jobs); err != nil {
 		return nil, err
 	}
-	if s.workload, err = cluster.Admit(w); err != nil {
+	admitted, err := s.cluster.Admit(w)
+	if err != nil {
 		return nil, err
 	}
+	s = new(*s)
+	s.source, s.workload, s.prior = w, admitted, &prior{}
 	s.scenario = workload.Scenario{Kind: workload.Trace, Jobs: len(s.workload.Jobs)}
 	s.measureWorkload()
 	if err := cmp.Or(s.checkTerms(), s.checkRequests(), s.readPast()); err != nil {
@@ -116,6 +123,7 @@ func (s *Setup) checkJobs(jobs []*workload.Job) error {
 func (s *Setup) measureWorkload() {
 	var estimates []Time
 	var work, tasks float64
+	s.meanFootprint, s.footprintPerWork = 0, 0
 	for _, job := range s.workload.Jobs {
 		s.meanFootprint += s.cluster.Footprint(job)
 		work += s.work(job).Seconds()

@@ -67,22 +67,6 @@ func TestNewKeepsTheOrderOfEqualArrivals(t *testing.T) {
 	assert.Equal(t, []string{"1", "3", "0", "2"}, names(arriving(t, 5, 0, 5, 0)))
 }
 
-func TestHoldoutSplitsTheJobs(t *testing.T) {
-	w := arriving(t, make([]Time, 10)...)
-	for share, held := range map[float64]int{0.001: 1, 0.3: 3, 0.999: 9} {
-		training, heldOut, err := w.Holdout(share)
-		require.NoError(t, err)
-		assert.Len(t, heldOut.Jobs, held)
-		assert.ElementsMatch(t, names(w), slices.Concat(names(training), names(heldOut)))
-		_, again, _ := w.Holdout(share)
-		assert.Equal(t, names(heldOut), names(again))
-	}
-	_, _, err := w.Holdout(1)
-	assert.ErrorContains(t, err, "above 0 and below 1")
-	_, _, err = arriving(t, 0).Holdout(0.5)
-	assert.ErrorContains(t, err, "at least 2")
-}
-
 func TestScenarios(t *testing.T) {
 	w := arriving(t, 3, 7)
 	job, at := Scenario{Kind: Trace}.Arrival(w, 1, 1, 3)

@@ -36,6 +36,8 @@ func Run(t *testing.T, open Opener, baselines []agent.Baseline) {
 		{"a seed repeats", checkSeeds},
 		{"a clone repeats", checkClones},
 		{"reseeding changes only the future", checkReseed},
+		{"worlds that look the same have the same rollouts", checkTwoWorlds},
+		{"a warm search allocates nothing", checkSearchAllocations},
 		{"estimates change nothing that happens", checkEstimates},
 		{"only candidates are legal", checkLegality},
 		{"max_steps truncates", checkStepLimit},
@@ -117,6 +119,7 @@ func finish(t *testing.T, e *env.Env, policy agent.Policy, visit func(decision i
 			t.Fatalf("decision %d, %+v: %v", len(played.steps), action, err)
 		}
 		step.Finished = append([]int(nil), step.Finished...)
+		step.FinishTimes = append([]env.Time(nil), step.FinishTimes...)
 		played.actions, played.steps = append(played.actions, action), append(played.steps, step)
 		ended = step.Terminated || step.Truncated
 	}

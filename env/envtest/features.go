@@ -12,7 +12,7 @@ import (
 )
 
 func checkFeatures(t *testing.T, open Opener) {
-	for _, mode := range []string{"exact", "noisy", "hidden"} {
+	for _, mode := range []string{"exact", "noisy", "hidden", "history"} {
 		e := open.env(t, map[string]string{"estimates": mode})
 		view, columns := e.View(), features.Columns(e.Setup().Model())
 		observer := features.NewObserver(e.Setup().Model(), e.Setup().TimeScale())
@@ -30,6 +30,10 @@ func checkFeatures(t *testing.T, open Opener) {
 			}
 		}
 		play(t, e, newWanderer(), 1, look)
+		look(0)
+		cut := open.env(t, map[string]string{"estimates": mode, "max_steps": "2"})
+		play(t, cut, newWanderer(), 1, nil)
+		view = cut.View()
 		look(0)
 		for _, kind := range [][]env.Column{columns.Stage, columns.Job, columns.Global, columns.Option} {
 			names := map[string]bool{}

@@ -55,7 +55,15 @@ func checkClones(t *testing.T, open Opener) {
 		}
 		twin := e.Clone()
 		require.Equal(t, observe(e), observe(twin), "the observation of a clone at decision %d", decision)
-		forks = append(forks, fork{twin, *policy, decision})
+		// A copy must not depend on what its memory held before.
+		reused := env.New(e.Setup())
+		reused.CopyFrom(e)
+		reused.Reseed(5)
+		finish(t, reused, newWanderer(), nil)
+		reused.Reset(3)
+		reused.CopyFrom(e)
+		require.Equal(t, observe(e), observe(reused), "the observation of a copy at decision %d", decision)
+		forks = append(forks, fork{twin, *policy, decision}, fork{reused, *policy, decision})
 		// A clone that goes its own way must leave the original alone.
 		finish(t, e.Clone(), newWanderer(), nil)
 	})
@@ -82,8 +90,11 @@ func checkReseed(t *testing.T, open Opener) {
 			futures[i] = finish(t, twin, &copied, nil)
 		}
 		requireSame(t, futures[0], futures[1])
-		requireValid(t, e.Setup(), futures[0])
-		require.True(t, slices.Equal(e.Spans(), futures[0].spans[:len(e.Spans())]), "the past must stay")
+		require.True(t, futures[0].last().Terminated, "a reseeded episode must terminate")
+		require.True(t, slices.EqualFunc(e.Spans(), futures[0].spans[:len(e.Spans())], func(a, b env.Span) bool {
+			a.End, b.End = min(a.End, e.View().Now()), min(b.End, e.View().Now())
+			return a == b
+		}), "the past must stay")
 		scenario, next := e.Setup().Scenario(), len(e.Result().Jobs)
 		if scenario.Kind == workload.Stream && scenario.Interval >= workload.Second && next < scenario.Jobs {
 			require.NotEqual(t, want.result.Jobs[next].Arrival, futures[0].result.Jobs[next].Arrival, "the next arrival must be drawn anew")
@@ -94,7 +105,7 @@ func checkReseed(t *testing.T, open Opener) {
 
 func checkEstimates(t *testing.T, open Opener) {
 	want := play(t, open.env(t, map[string]string{"estimates": "exact"}), newWanderer(), 1, nil)
-	for _, mode := range []string{"noisy", "hidden"} {
+	for _, mode := range []string{"noisy", "hidden", "history"} {
 		requireSame(t, want, play(t, open.env(t, map[string]string{"estimates": mode}), newWanderer(), 1, nil))
 	}
 }

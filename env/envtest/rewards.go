@@ -12,8 +12,15 @@ import (
 )
 
 func checkRewards(t *testing.T, open Opener) {
-	for _, objective := range []env.Objective{env.JCT, env.Makespan, env.Slowdown} {
-		e := open.env(t, map[string]string{"objective": string(objective)})
+	for _, objective := range []env.Objective{
+		env.JCT, env.Makespan, env.Slowdown, env.BoundedSlowdown, env.WeightedJCT, env.Tardiness, env.SquaredJCT,
+	} {
+		set := map[string]string{"objective": string(objective), "weights": "1-10", "deadlines": "0.5-3"}
+		e := open.env(t, set)
+		whole := play(t, e, newWanderer(), 1, nil)
+		requireAccounted(t, e.Setup(), whole)
+		set["max_time"] = strconv.FormatFloat(whole.result.End.Seconds()/2, 'f', 6, 64)
+		e = open.env(t, set)
 		requireAccounted(t, e.Setup(), play(t, e, newWanderer(), 1, nil))
 	}
 }
@@ -27,6 +34,9 @@ func requireAccounted(t *testing.T, setup *env.Setup, played episode) {
 	for i, step := range played.steps {
 		if step.Reward > 0 || step.Elapsed < 0 {
 			t.Fatalf("step %d has a reward above 0 or runs backwards: %+v", i, step)
+		}
+		for k, id := range step.Finished {
+			require.Equal(t, played.result.Jobs[id].Finish, step.FinishTimes[k], "the finish of job %d", id)
 		}
 		cost, elapsed, reported = cost-step.Reward, elapsed+step.Elapsed, append(reported, step.Finished...)
 	}
@@ -49,8 +59,17 @@ func objectiveOf(setup *env.Setup, result env.Result) float64 {
 	total := 0.0
 	for id, job := range result.Jobs {
 		cost := result.Completion(id).Seconds()
-		if setup.Objective() == env.Slowdown {
+		switch setup.Objective() {
+		case env.Slowdown:
 			cost /= cmp.Or(job.Work, setup.TimeScale()).Seconds()
+		case env.BoundedSlowdown:
+			cost = max(1, cost/max(10, job.Alone.Seconds()))
+		case env.WeightedJCT:
+			cost *= job.Weight
+		case env.Tardiness:
+			cost = job.Weight * max(0, cost-(job.Deadline-job.Arrival).Seconds())
+		case env.SquaredJCT:
+			cost *= cost
 		}
 		total += cost
 	}

@@ -18,7 +18,9 @@ const shareTolerance = 1e-4
 func checkRandomSchedules(t *testing.T, open Opener) {
 	e := open.env(t, nil)
 	for seed := range uint64(seeds) {
-		requireValid(t, e.Setup(), play(t, e, newWanderer(), seed, nil))
+		played := play(t, e, newWanderer(), seed, nil)
+		requireValid(t, e.Setup(), played)
+		requireAboveFloor(t, e.Setup(), seed, played)
 		_, err := e.Step(env.Action{Hold: true})
 		require.ErrorIs(t, err, env.ErrOver)
 		require.Empty(t, e.View().Candidates())
@@ -37,6 +39,7 @@ func checkBaseline(t *testing.T, open Opener, baseline agent.Baseline) {
 	play(t, e, policy, 0, nil)
 	second := play(t, e, policy, 1, nil)
 	requireValid(t, e.Setup(), second)
+	requireAboveFloor(t, e.Setup(), 1, second)
 	requireSame(t, second, play(t, env.New(e.Setup()), baseline.New(params), 1, nil))
 
 	// Tuning goes to the ends of each range.
@@ -47,6 +50,12 @@ func checkBaseline(t *testing.T, open Opener, baseline agent.Baseline) {
 			require.True(t, play(t, e, baseline.New(extreme), 0, nil).last().Terminated, "%s=%g", param.Name, value)
 		}
 	}
+}
+
+func requireAboveFloor(t *testing.T, setup *env.Setup, seed uint64, played episode) {
+	t.Helper()
+	const rounding = 1e-5
+	require.GreaterOrEqual(t, played.result.MeanJCT()+rounding, setup.Floor(seed), "a policy beat the floor: the cluster must be an env.Floorer")
 }
 
 // requireValid checks a whole episode against its timeline.

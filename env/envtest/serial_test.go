@@ -53,7 +53,7 @@ func (s *serial) Apply(action env.Action) error {
 	}
 	s.core.StartTask(job, action.Stage)
 	s.running, s.job, s.stage, s.start = true, action.Job, action.Stage, s.core.Now()
-	s.end = s.start + s.core.Spec(job).Stages[s.stage].Estimate()
+	s.end = s.start + s.core.TaskTime(job, s.stage)
 	if s.core.Tracing() {
 		s.core.Record(env.Span{Job: int32(s.job), Stage: int32(s.stage), Share: 1, Start: s.start, End: s.end})
 	}
@@ -100,6 +100,15 @@ func (s *serial) Clone(core *env.Core) env.Simulator {
 	twin.core, twin.unlocked = core, nil
 	return &twin
 }
+
+func (s *serial) CopyFrom(from env.Simulator) {
+	core, unlocked := s.core, s.unlocked
+	*s = *from.(*serial)
+	s.core, s.unlocked = core, unlocked
+}
+
+// Redraw has nothing to forget, since no task runs at a decision.
+func (*serial) Redraw() {}
 
 func (s *serial) Utilization() float64 { return float64(s.busy) / float64(max(1, s.core.Now())) }
 

@@ -1,0 +1,63 @@
+package env_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env"
+)
+
+// openLog opens a log of 100 jobs, one each 10 s, that fill half of one executor.
+func openLog(t *testing.T, spec catalog.Spec) *env.Setup {
+	t.Helper()
+	jobs := make([]string, 100)
+	for i := range jobs {
+		jobs[i] = run(string(rune('A'+i%26))+strings.Repeat("'", i/26), float64(1000+10*i), 5)
+	}
+	spec.Env, spec.Inline, spec.Set = "spark", parse(t, strings.Join(jobs, ",")), map[string]string{"executors": "1"}
+	setup, err := spec.Open()
+	require.NoError(t, err)
+	return setup
+}
+
+func TestAWindowIsConsecutiveJobsFromTimeZero(t *testing.T) {
+	setup := openLog(t, catalog.Spec{Scenario: "window", Jobs: 10})
+	starts := map[env.Time]bool{}
+	for seed := range uint64(50) {
+		jobs := setup.Jobs(seed)
+		starts[jobs[0].Job.Arrival] = true
+		for i, job := range jobs {
+			require.Equal(t, env.Time(i)*10*second, job.Arrival)
+			require.Equal(t, jobs[0].Job.Arrival+job.Arrival, job.Job.Arrival)
+		}
+	}
+	assert.Greater(t, len(starts), 30)
+	assert.InDelta(t, 1, setup.Independent(1), 0)
+	assert.InDelta(t, 9.4, setup.Independent(10_000), 0.1, "the log holds about ten windows")
+	assert.True(t, openLog(t, catalog.Spec{Scenario: "window", Jobs: 100}).Deterministic())
+}
+
+func TestATraceKeepsItsLoadUnlessOneIsGiven(t *testing.T) {
+	heldOut := openLog(t, catalog.Spec{Scenario: "trace", Holdout: 0.3, HeldOut: true})
+	assert.InDelta(t, 0.5, heldOut.Load(), 1e-9)
+	assert.Len(t, heldOut.Jobs(0), 30)
+	assert.Zero(t, heldOut.Jobs(0)[0].Arrival)
+	for _, scenario := range []string{"trace", "window"} {
+		stretched := openLog(t, catalog.Spec{Scenario: scenario, Jobs: 10, Load: 1.25})
+		assert.Equal(t, 4*second, stretched.Jobs(0)[1].Arrival-stretched.Jobs(0)[0].Arrival)
+		require.Len(t, stretched.Warnings(), 1)
+		assert.Contains(t, stretched.Warnings()[0], "the load is 1.25")
+	}
+}
+
+func TestFloorByHand(t *testing.T) {
+	// One fast machine serves the short job from 1 s to 2 s, and ends the long one at 5 s.
+	crowded := `{"stages": [{"tasks": 8, "duration": 1}]}, {"arrival": 1, "stages": [{"tasks": 2, "duration": 1}]}`
+	assert.InDelta(t, (5+1)/2.0, begin(t, crowded, "executors=2").Setup().Floor(0), 1e-9)
+	// With room for all, each job takes its longest chain of longest tasks.
+	assert.InDelta(t, (14+1.5)/2, begin(t, twoJobs, "executors=50").Setup().Floor(0), 1e-9)
+}
