@@ -171,16 +171,16 @@ func TestLocateInvertsChoose(t *testing.T) {
 func TestAdoptRefusesImpossibleStates(t *testing.T) {
 	e := begin(t, twoJobs)
 	for want, spoil := range map[string]func(d *env.Description, stages []env.StageDescription){
-		"time: NaN is not a time":     func(d *env.Description, _ []env.StageDescription) { d.Time = math.NaN() },
-		"job -1: ids must be":         func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].ID = -1 },
-		"rise from job to job":        func(d *env.Description, _ []env.StageDescription) { d.Jobs = append(d.Jobs, d.Jobs[0]) },
-		"arrival is after":            func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].Arrival = 1 },
-		"no stage that could be":      func(d *env.Description, _ []env.StageDescription) { d.Jobs = nil },
-		"form a cycle":                func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{3} },
-		"parent 4 does not exist":     func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{4} },
-		"stage 1: estimate: -1":       func(_ *env.Description, s []env.StageDescription) { s[1].Estimate = new(-1.0) },
-		"do not fit in 2 tasks":       func(_ *env.Description, s []env.StageDescription) { s[0].Unstarted = 3 },
-		"weight: -1 is not": func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].Weight = -1 },
+		"time: NaN is not a time": func(d *env.Description, _ []env.StageDescription) { d.Time = math.NaN() },
+		"job -1: ids must be":     func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].ID = -1 },
+		"rise from job to job":    func(d *env.Description, _ []env.StageDescription) { d.Jobs = append(d.Jobs, d.Jobs[0]) },
+		"arrival is after":        func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].Arrival = 1 },
+		"no stage that could be":  func(d *env.Description, _ []env.StageDescription) { d.Jobs = nil },
+		"form a cycle":            func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{3} },
+		"parent 4 does not exist": func(_ *env.Description, s []env.StageDescription) { s[0].Parents = []int32{4} },
+		"stage 1: estimate: -1":   func(_ *env.Description, s []env.StageDescription) { s[1].Estimate = new(-1.0) },
+		"do not fit in 2 tasks":   func(_ *env.Description, s []env.StageDescription) { s[0].Unstarted = 3 },
+		"weight: -1 is not":       func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].Weight = -1 },
 	} {
 		d := e.View().Describe()
 		spoil(d, d.Jobs[0].Stages)

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"testing"
 
