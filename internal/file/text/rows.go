@@ -19,8 +19,6 @@ type Row struct {
 	Title bool
 	// Semicolons marks a row that they separate. Where spreadsheets write those, a point groups thousands.
 	Semicolons bool
-
-	decimalMark byte
 }
 
 // Rows yields the rows of a CSV file as programs and spreadsheets save it, and last any error.
@@ -43,9 +41,8 @@ func HeadRows(head []byte, minFilled int) iter.Seq[Row] {
 }
 
 type dialect struct {
-	separator   rune
-	declared    bool
-	decimalMark byte
+	separator rune
+	declared  bool
 }
 
 func rows(text io.Reader, d dialect, minFilled int) iter.Seq2[Row, error] {
@@ -68,7 +65,7 @@ func rows(text io.Reader, d dialect, minFilled int) iter.Seq2[Row, error] {
 			}
 			title = title && filled < minFilled
 			line, _ := table.FieldPos(0)
-			if !yield(Row{Line: line, Fields: fields, Title: title, Semicolons: d.separator == ';', decimalMark: d.decimalMark}, nil) {
+			if !yield(Row{Line: line, Fields: fields, Title: title, Semicolons: d.separator == ';'}, nil) {
 				return
 			}
 		}
@@ -77,7 +74,8 @@ func rows(text io.Reader, d dialect, minFilled int) iter.Seq2[Row, error] {
 
 func trim(fields []string) (filled int) {
 	for i, field := range fields {
-		if fields[i] = strings.TrimSpace(field); fields[i] != "" {
+		fields[i] = strings.TrimSpace(field)
+		if fields[i] != "" {
 			filled++
 		}
 	}
@@ -90,21 +88,11 @@ var (
 )
 
 func sniffDialect(head []byte) dialect {
-	var d dialect
 	head = head[:min(len(head), 32<<10)]
 	if match := separatorLine.FindSubmatch(head); match != nil {
-		d.separator, d.declared = rune(match[1][0]), true
-	} else {
-		d.separator = likeliestSeparator(quoted.ReplaceAll(head, nil))
+		return dialect{separator: rune(match[1][0]), declared: true}
 	}
-	var marks markEvidence
-	for row := range rows(bytes.NewReader(head), d, 0) {
-		for _, field := range row.Fields {
-			marks.add(field)
-		}
-	}
-	d.decimalMark = marks.verdict()
-	return d
+	return dialect{separator: likeliestSeparator(quoted.ReplaceAll(head, nil))}
 }
 
 // likeliestSeparator finds the one that makes the largest table of equally wide rows.
@@ -115,7 +103,8 @@ func likeliestSeparator(text []byte) rune {
 		cells := map[int]int{}
 		for line := range bytes.Lines(text) {
 			count := bytes.Count(line, []byte{byte(separator)})
-			if cells[count] += count; cells[count] > bestCells {
+			cells[count] += count
+			if cells[count] > bestCells {
 				best, bestCells = separator, cells[count]
 			}
 		}

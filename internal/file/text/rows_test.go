@@ -41,10 +41,7 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 		"a\t1.5\t1234\nb\t0.125\t2\n",
 		"a|1.5|1234\nb|0.125|2\n",
 		"a;1,5;1234,0\nb;0,125;2,0\n",
-		"a;1,5;1.234\nb;0,125;2\n",
-		"a;1,5;1 234\nb;0,125;2\n",
 		"a,\"1,5\",1234\nb,\"0,125\",2\n",
-		"a,1.5,\"1,234\"\nb,0.125,2\n",
 		"sep=;\na;1.5;1234\nb;0.125;2\n",
 		"Jobs; all of them,,\nExported,today,\n\na,1.5,1234\nb,0.125,2\n",
 		"Jobs, all of them\na;1.5;1234\nb;0.125;2\n",
@@ -57,7 +54,9 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 
 func TestDoubtfulRowsAreRefused(t *testing.T) {
 	for text, message := range map[string]string{
-		"a;1;2\n\nb;1;1,234":      `line 3, column 3: "1,234" may have a decimal mark or grouped thousands`,
+		"a;1;2\n\nb;1;1,234":      `line 3, column 3: "1,234" may have grouped thousands`,
+		"a;1,5;1 234":             `"1 234" may have`,
+		"a,1.5,\"1,234.5\"":       `"1,234.5" may have`,
 		"a;1.5;2,5\nb;1.234;1":    `line 2, column 2: "1.234" may have`,
 		"a,1,2\nb,\"1,2\nc,1,2\n": "line 2",
 		"a,NaN,1":                 "not a number",

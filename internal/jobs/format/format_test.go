@@ -69,7 +69,7 @@ func TestAFolderIsMergedOnOneClock(t *testing.T) {
 }
 
 func TestFilters(t *testing.T) {
-	folder := folderOf(t, map[string]string{"a.swf": swfJob(0, 1) + swfJob(10, 2) + swfJob(20, 3) + swfJob(30, 4)})
+	folder := folderOf(t, map[string]string{"a.swf": "; MaxProcs: 4\n" + swfJob(0, 1) + swfJob(10, 2) + swfJob(20, 3) + swfJob(30, 4)})
 	for want, filter := range map[string]Filter{
 		"2@0 3@10 map[filter_time:2]":           {From: new(10.0), To: new(30.0)},
 		"2@0 3@10 map[filter_size:2]":           {MinTasks: new(2), MaxWork: new(30.0)},

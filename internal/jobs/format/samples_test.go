@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"path"
 	"slices"
 	"testing"
 
@@ -25,6 +26,15 @@ type sampleCounts struct {
 	Error                      string
 }
 
+// withoutWaits has the task seconds and critical paths of the Alibaba samples once the wait
+// for parents is taken out. Those in expected.json count it.
+var withoutWaits = map[string][2]float64{
+	"derived_headerless_12009-14017.csv": {75_877_853, 41_036},
+	"selected_DAGs_2-4010.csv":           {42_489_402, 70_083},
+	"selected_DAGs_27017-32586.csv":      {30_440_173, 43_854},
+	"test.csv":                           {1_124_164, 107},
+}
+
 func TestPublicTracesGiveTheirCounts(t *testing.T) {
 	text, err := os.ReadFile(sharedtest.Shared(t, "data", "traces", "expected.json"))
 	require.NoError(t, err)
@@ -33,6 +43,9 @@ func TestPublicTracesGiveTheirCounts(t *testing.T) {
 	require.NotEmpty(t, expected)
 	for name, want := range expected {
 		t.Run(name, func(t *testing.T) {
+			if sums, isAlibaba := withoutWaits[path.Base(name)]; isAlibaba {
+				want.TaskSeconds, want.CriticalPath = sums[0], sums[1]
+			}
 			stream, err := format.Open([]string{sharedtest.Shared(t, "data", "traces", name)}, format.Options{})
 			if want.Error != "" {
 				require.ErrorContains(t, err, want.Error)
@@ -46,10 +59,11 @@ func TestPublicTracesGiveTheirCounts(t *testing.T) {
 			assertSampleCounts(t, want, read.Jobs)
 
 			var file bytes.Buffer
-			require.NoError(t, workload.Write(&file, slices.Values(read.Jobs)))
+			require.NoError(t, workload.WriteWithOrigin(&file, read.Origin, slices.Values(read.Jobs)))
 			back, err := workload.Read(&file)
 			require.NoError(t, err)
 			assert.Equal(t, read.Jobs, back.Jobs)
+			assert.Equal(t, read.Origin, back.Origin)
 		})
 	}
 }
@@ -73,6 +87,7 @@ func assertSampleCounts(t *testing.T, want sampleCounts, jobs []*workload.Job) {
 			finish[i] += longest
 		}
 		paths += slices.Max(finish)
+		assert.LessOrEqual(t, slices.Max(finish), job.Recorded, "the critical path of %s passes its recorded time", job.Name)
 	}
 	assert.Equal(t, []int{want.Jobs, want.Stages, want.Edges, want.Tasks}, []int{len(jobs), stages, edges, tasks})
 	assert.InDeltaSlice(t, []float64{want.TaskSeconds, want.CriticalPath, want.LastArrival},

@@ -3,6 +3,7 @@ package format
 import (
 	"github.com/dagym/dagym/internal/jobs/format/alibaba"
 	"github.com/dagym/dagym/internal/jobs/format/sharingcsv"
+	"github.com/dagym/dagym/internal/jobs/format/slurm"
 	"github.com/dagym/dagym/internal/jobs/format/sparklog"
 	"github.com/dagym/dagym/internal/jobs/format/swf"
 	"github.com/dagym/dagym/internal/jobs/format/tpch"
@@ -22,6 +23,7 @@ var formats = []trace.Format{
 
 	// Tables of text.
 	alibaba.Format(),
+	slurm.Format(),
 	swf.Format(),
 	sharingcsv.Format(),
 }

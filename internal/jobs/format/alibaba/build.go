@@ -3,7 +3,9 @@ package alibaba
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
+	"strconv"
 
 	"github.com/dagym/dagym/internal/jobs/format/trace"
 	"github.com/dagym/dagym/workload"
@@ -29,71 +31,104 @@ func (f fault) counter() string {
 type builder struct {
 	table *table
 	needs trace.SharedNeeds
-	// ids lists the stages of the job in hand by id, and cutNames counts its names that were cut.
-	ids      []stageName
+	// rows are those of the job in hand, in order of id, and cutNames counts its names that were cut.
+	rows     []stageRow
 	cutNames int
+	key      []byte
+}
+
+type stageRow struct {
+	stageName
+	figures
 }
 
 func newBuilder(t *table) *builder { return &builder{table: t, needs: trace.SharedNeeds{}} }
 
-func (b *builder) judge(e *entry) fault {
+// judge builds as much of a job as shows whether it is sound. Its tasks last for their rows'
+// whole spans, and its stages are in order of id, as they are in every run of its template.
+func (b *builder) judge(e *entry) (*workload.Job, fault) {
 	if e.rows > workload.MaxStages {
-		return badValue
+		return nil, badValue
 	}
-	job, fault := b.build(e)
-	// All else that Check refuses has been ruled out by now.
-	if fault == sound && job.Check() != nil {
-		return cycle
-	}
-	return fault
-}
-
-// build returns a job with its stages in the order of their rows.
-func (b *builder) build(e *entry) (*workload.Job, fault) {
-	job := &workload.Job{Arrival: e.arrival, Stages: make([]workload.Stage, e.rows)}
-	// Only the anonymous names of the official trace are passed on.
-	if name := b.table.read(e.name); bytes.HasPrefix(name, []byte("j_")) && isNumber(name[2:]) {
-		job.Name = string(name)
-	}
-	b.ids, b.cutNames = b.ids[:0], 0
-	work := 0.0
-	for i, at := len(job.Stages)-1, e.lastStage; i >= 0; i-- {
+	b.rows, b.cutNames = b.rows[:0], 0
+	for at := e.lastStage; at != noRecord; {
 		text, f, previous := b.table.stage(at)
-		name := parseName(text)
-		job.Stages[i] = workload.Stage{
-			Name: string(name.label), Tasks: int(f.tasks), Duration: workload.Time(f.duration), Needs: b.needs.Of(f.memory, f.cores),
-		}
-		if name.cut {
+		b.rows, at = append(b.rows, stageRow{parseName(text), f}), previous
+	}
+	slices.SortFunc(b.rows, compareIDs)
+	job, work := &workload.Job{Arrival: e.arrival, Stages: make([]workload.Stage, len(b.rows))}, 0.0
+	for i, row := range b.rows {
+		job.Stages[i] = workload.Stage{Tasks: int(row.tasks), Duration: workload.Time(row.span)}
+		work += float64(float64(row.tasks) * job.Stages[i].Duration.Seconds())
+		if row.cut {
 			b.cutNames++
 		}
-		name.stage = int32(i)
-		b.ids, at = append(b.ids, name), previous
-		work += float64(float64(f.tasks) * job.Stages[i].Duration.Seconds())
 	}
 	if work > trace.MaxWork {
 		return nil, badValue
 	}
-	return job, b.link(job)
+	if fault := b.link(job); fault != sound {
+		return nil, fault
+	}
+	// All else that Check refuses has been ruled out by now.
+	if job.Check() != nil {
+		return nil, cycle
+	}
+	return job, sound
+}
+
+// build makes a job that has been judged sound.
+func (b *builder) build(e *entry) *workload.Job {
+	draft, _ := b.judge(e)
+	job := &workload.Job{Arrival: e.arrival, Stages: draft.Stages}
+	// Only the anonymous names of the official trace are passed on.
+	if name := b.table.read(e.name); bytes.HasPrefix(name, []byte("j_")) && isNumber(name[2:]) {
+		job.Name = string(name)
+	}
+	// A row's start is when it was registered, so its span holds the wait for its ancestors.
+	ends := make([]workload.Time, len(b.rows))
+	for _, i := range draft.Order() {
+		stage, row := &job.Stages[i], &b.rows[i]
+		ready := workload.Time(row.start)
+		for _, parent := range stage.Parents {
+			ready = max(ready, ends[parent])
+		}
+		ends[i] = max(ready, workload.Time(row.start+row.span))
+		stage.Name, stage.Duration, stage.Needs = string(row.label), ends[i]-ready, b.needs.Of(row.memory, row.cores)
+	}
+	job.Recorded, job.Template = trace.Recorded(slices.Max(ends)-e.arrival), b.template(job)
+	return job
+}
+
+// template takes jobs for runs of one program if they have the same stages, edges and demands.
+func (b *builder) template(job *workload.Job) string {
+	b.key = b.key[:0]
+	for i, row := range b.rows {
+		b.key = append(append(b.key, row.label...), ' ')
+		for _, parent := range job.Stages[i].Parents {
+			b.key = append(strconv.AppendInt(b.key, int64(parent), 10), ',')
+		}
+		b.key = binary.AppendVarint(binary.AppendVarint(append(b.key, ' '), row.cores), row.memory)
+	}
+	return trace.Template(b.key)
 }
 
 func (b *builder) link(job *workload.Job) fault {
-	slices.SortFunc(b.ids, compareIDs)
-	for i := 1; i < len(b.ids); i++ {
-		if compareIDs(b.ids[i-1], b.ids[i]) == 0 {
+	for i := 1; i < len(b.rows); i++ {
+		if compareIDs(b.rows[i-1], b.rows[i]) == 0 {
 			return duplicateID
 		}
 	}
-	for _, name := range b.ids {
-		stage := &job.Stages[name.stage]
-		for piece := range bytes.SplitSeq(name.parents, []byte("_")) {
+	for i, row := range b.rows {
+		for piece := range bytes.SplitSeq(row.parents, []byte("_")) {
 			if !isNumber(piece) {
 				continue
 			}
-			parent, found := slices.BinarySearchFunc(b.ids, stageName{number: withoutZeros(piece)}, compareIDs)
+			parent, found := slices.BinarySearchFunc(b.rows, stageRow{stageName: stageName{number: withoutZeros(piece)}}, compareIDs)
 			if !found {
 				return missingParent
 			}
-			stage.Parents = append(stage.Parents, b.ids[parent].stage)
+			job.Stages[i].Parents = append(job.Stages[i].Parents, int32(parent))
 		}
 	}
 	return sound
@@ -107,7 +142,6 @@ const cutLength = 50
 type stageName struct {
 	label, number, parents, whole []byte
 	cut                           bool
-	stage                         int32
 }
 
 func parseName(text []byte) stageName {
@@ -122,8 +156,8 @@ func parseName(text []byte) stageName {
 	return name
 }
 
-func compareIDs(a, b stageName) int {
-	return cmp.Or(bytes.Compare(a.number, b.number), bytes.Compare(a.whole, b.whole))
+func compareIDs(a, b stageRow) int {
+	return cmp.Or(bytes.Compare(a.whole, b.whole), len(a.number)-len(b.number), bytes.Compare(a.number, b.number))
 }
 
 func isLetter(c byte) bool { return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' }

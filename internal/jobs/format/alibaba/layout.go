@@ -1,6 +1,7 @@
 package alibaba
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ var columnNames = [columnCount]string{
 	"task_name", "instance_num", "job_name", "task_type", "status", "start_time", "end_time", "plan_cpu", "plan_mem",
 }
 
+const instanceTable = "this is batch_instance.csv, which dagym does not read; give the batch_task.csv of cluster-trace-v2018"
+
 // layout says where each column stands, and how many fields a row has.
 type layout struct {
 	at    [columnCount]int
@@ -47,7 +50,7 @@ func names(field string, column int) bool {
 }
 
 func isHeader(fields []string) bool {
-	return slices.ContainsFunc(fields, func(field string) bool { return names(field, taskName) })
+	return slices.ContainsFunc(fields, func(field string) bool { return names(field, taskName) || names(field, instances) })
 }
 
 // headerLayout follows a header, since a data frame or a spreadsheet may have added or moved
@@ -58,6 +61,9 @@ func headerLayout(header text.Row) (layout, error) {
 		l.at[column] = slices.IndexFunc(header.Fields, func(field string) bool { return names(field, column) })
 	}
 	l.at[taskType] = max(0, l.at[taskType]) // It is not read, so it may be absent.
+	if slices.Contains(header.Fields, "instance_name") {
+		return l, errors.New(instanceTable)
+	}
 	missing := slices.Index(l.at[:], -1)
 	if missing < 0 {
 		return l, nil

@@ -16,8 +16,6 @@ import (
 const (
 	// minFilled tells a title from the emptiest row, which has two names and a status.
 	minFilled = 3
-	// The table of 2017 has the same file name.
-	width2017, status2017 = 8, 5
 )
 
 // Format is the entry for the table of formats.
@@ -25,7 +23,7 @@ func Format() trace.Format { return trace.Format{Name: "alibaba", Sniff: sniff, 
 
 func sniff(_ string, head []byte) bool {
 	for row := range text.HeadRows(head, minFilled) {
-		if isHeader(row.Fields) || is2017(row.Fields) || len(row.Fields) >= columnCount && isStatus(row.Fields[status]) {
+		if isHeader(row.Fields) || mistake(row.Fields) != "" || len(row.Fields) >= columnCount && isStatus(row.Fields[status]) {
 			return true
 		}
 	}
@@ -36,14 +34,28 @@ func isStatus(field string) bool {
 	return slices.Contains([]string{"terminated", "running", "waiting", "failed", "cancelled", "interrupted", "ready"}, strings.ToLower(field))
 }
 
-func is2017(fields []string) bool { return len(fields) == width2017 && isStatus(fields[status2017]) }
+// mistake explains a row of another of Alibaba's tables, or of this one without all its columns.
+func mistake(fields []string) string {
+	width, at := len(fields), slices.IndexFunc(fields, isStatus)
+	switch {
+	case at < 0:
+	case width == 8 && at == 5:
+		return "the rows have 8 columns, not 9, so this is likely the batch_task.csv of 2017, which has no DAGs; use that of cluster-trace-v2018"
+	case width == 14 && at == 4, width == 12 && at == 5:
+		return instanceTable
+	case width != columnCount && slices.ContainsFunc(fields, func(field string) bool { return strings.HasPrefix(field, "j_") }):
+		return fmt.Sprintf("the rows have %d columns and no header, so they must have these 9: %s", width, strings.Join(columnNames[:], ", "))
+	}
+	return ""
+}
 
 type reader struct {
 	*trace.Trace
 	table      *table
 	layout     layout
 	hostMemory float64
-	saw2017    bool
+	// mistake is the likely cause of the first row that did not fit and had one.
+	mistake string
 }
 
 func read(source *text.File, options trace.Options) (*trace.Trace, error) {
@@ -56,9 +68,8 @@ func read(source *text.File, options trace.Options) (*trace.Trace, error) {
 			return nil, err
 		}
 	}
-	if len(r.table.jobs) == 0 && r.saw2017 {
-		return nil, fmt.Errorf("no usable job (skipped: bad_row %d): the rows have 8 columns, not 9, so this is likely "+
-			"the batch_task.csv of 2017, which has no DAGs; use that of cluster-trace-v2018", r.Skipped["bad_row"])
+	if len(r.table.jobs) == 0 && r.mistake != "" {
+		return nil, fmt.Errorf("no usable job (skipped: bad_row %d): %s", r.Skipped["bad_row"], r.mistake)
 	}
 	r.finish()
 	return r.Trace, nil
@@ -72,13 +83,15 @@ func (r *reader) add(row text.Row) (err error) {
 	at := &r.layout.at
 	if row.Title || !r.layout.fits(row.Fields) || row.Fields[at[jobName]] == "" {
 		r.Skipped["bad_row"]++
-		r.saw2017 = r.saw2017 || is2017(row.Fields)
+		r.mistake = cmp.Or(r.mistake, mistake(row.Fields))
 		return nil
 	}
 	var value [columnCount]float64
 	for _, column := range []int{instances, startTime, endTime, planCPU, planMemory} {
-		if value[column], err = row.Number(at[column]); errors.Is(err, text.ErrNotNumber) {
-			if value[column] = math.NaN(); column >= planCPU && row.Fields[at[column]] != "" {
+		value[column], err = row.Number(at[column])
+		if errors.Is(err, text.ErrNotNumber) {
+			value[column] = math.NaN()
+			if column >= planCPU && row.Fields[at[column]] != "" {
 				r.Notes["demand_not_number"]++
 			}
 		} else if err != nil {
@@ -94,12 +107,12 @@ func (r *reader) add(row text.Row) (err error) {
 	switch {
 	case !strings.EqualFold(row.Fields[at[status]], "Terminated"):
 		job.fault = notTerminated
-	case !(tasks >= 1 && tasks == math.Trunc(tasks) && start > 0 && end >= start && trace.Fits(tasks, start, end-start)):
+	case !(tasks >= 1 && tasks == math.Trunc(tasks) && start > 0 && end >= start && trace.Fits(tasks, end, end-start)):
 		job.fault = cmp.Or(job.fault, badValue)
 	case job.fault == sound:
 		job.arrival = min(job.arrival, workload.Round(start))
 		r.table.addStage(job, row.Fields[at[taskName]], figures{
-			tasks: int64(tasks), duration: int64(workload.Round(end - start)),
+			tasks: int64(tasks), start: int64(workload.Round(start)), span: int64(workload.Round(end - start)),
 			memory: r.memory(value[planMemory]), cores: trace.Amount(value[planCPU] / 100),
 		})
 	}
@@ -125,7 +138,7 @@ func (r *reader) finish() {
 	for i := range r.table.jobs {
 		entry := &r.table.jobs[i]
 		if entry.fault == sound {
-			entry.fault = b.judge(entry)
+			_, entry.fault = b.judge(entry)
 		}
 		if entry.fault != sound {
 			r.Skipped[entry.fault.counter()]++
@@ -140,7 +153,7 @@ func (r *reader) finish() {
 	slices.SortFunc(kept, func(a, b place) int { return cmp.Or(cmp.Compare(a.arrival, b.arrival), a.index-b.index) })
 	r.Jobs = func(yield func(*workload.Job) bool) {
 		for _, p := range kept {
-			if job, _ := b.build(&r.table.jobs[p.index]); !yield(job) {
+			if !yield(b.build(&r.table.jobs[p.index])) {
 				return
 			}
 		}

@@ -40,11 +40,21 @@ func TestRowsBecomeStagesOfTheirJob(t *testing.T) {
 
 	job := jobs[1]
 	assert.Equal(t, 100*workload.Second, job.Arrival)
-	assert.Equal(t, [][]int32{{1, 2}, nil, nil}, tracetest.Parents(job))
+	assert.Equal(t, [][]int32{nil, nil, {0, 1}}, tracetest.Parents(job))
 	assert.Equal(t, (2*5+12*20+3*9)*workload.Second, job.Work())
-	assert.Equal(t, "R3", job.Stages[0].Name)
-	assert.Equal(t, [4]int64{25_000, 500, -1, -1}, job.Stages[0].Needs.Demand)
-	assert.Nil(t, job.Stages[2].Needs)
+	assert.Equal(t, "R3", job.Stages[2].Name)
+	assert.Equal(t, [4]int64{25_000, 500, -1, -1}, job.Stages[2].Needs.Demand)
+	assert.Nil(t, job.Stages[1].Needs)
+	assert.Equal(t, 35*workload.Second, job.Recorded)
+}
+
+func TestRunsOfOneProgramShareATemplate(t *testing.T) {
+	template := func(text string) string {
+		jobs, _ := tracetest.Read(t, Format(), text)
+		return jobs[0].Template
+	}
+	assert.Equal(t, template(rows("M1", "R2_1")), template(strings.ReplaceAll(rows("R2_1", "M1"), ",1,j_1,", ",7,j_2,")))
+	assert.NotEqual(t, template(rows("M1", "R2_1")), template(rows("M1", "R2")))
 }
 
 func TestNames(t *testing.T) {
@@ -120,6 +130,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, message := range map[string]string{
+		"M1,1,j_1,Terminated,10,20,100,1\n":              "8 columns and no header",
+		"instance_name,task_name,job_name\n":             "give the batch_task.csv",
 		"6459,6524,3,4,15740,Terminated,50,0.01\n":       "2017",
 		"task_name,job_name,status\nM1,j_1,Terminated\n": "line 1: the header has no column instance_num",
 		"M1;1,234;j_1;1;Terminated;10;20;100;1\n" + "\n": `line 1, column 2: "1,234"`,
@@ -149,7 +161,7 @@ func interleaved(jobs, stages int) string {
 			if stage > 0 {
 				name = fmt.Sprintf("R%d_%d", stage+1, stage)
 			}
-			fmt.Fprintf(&text, "%s,%d,j_%d,1,Terminated,5,7,100,0.39\n", name, job+1, job)
+			fmt.Fprintf(&text, "%s,%d,j_%d,1,Terminated,5,%d,100,0.39\n", name, job+1, job, 7+2*stage)
 		}
 	}
 	return text.String()

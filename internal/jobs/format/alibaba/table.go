@@ -36,7 +36,7 @@ type entry struct {
 	fault           fault
 }
 
-type figures struct{ tasks, duration, memory, cores int64 }
+type figures struct{ tasks, start, span, memory, cores int64 }
 
 func newTable() *table { return &table{index: make([]uint32, 1024), seed: maphash.MakeSeed()} }
 
@@ -72,11 +72,11 @@ func (t *table) slot(hash uint64, matches func(job int) bool) *uint32 {
 func (t *table) name(job int) []byte { return t.read(t.jobs[job].name) }
 
 func (t *table) addStage(job *entry, name string, f figures) {
-	job.lastStage = t.write(name, int64(job.lastStage), f.tasks, f.duration, f.memory, f.cores)
+	job.lastStage = t.write(name, int64(job.lastStage), f.tasks, f.start, f.span, f.memory, f.cores)
 }
 
 func (t *table) stage(at address) (name []byte, f figures, previous address) {
-	name = t.read(at, (*int64)(&previous), &f.tasks, &f.duration, &f.memory, &f.cores)
+	name = t.read(at, (*int64)(&previous), &f.tasks, &f.start, &f.span, &f.memory, &f.cores)
 	return name, f, previous
 }
 

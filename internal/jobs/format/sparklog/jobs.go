@@ -52,7 +52,7 @@ func (q *Query) job(writers rddIndex) *workload.Job {
 	needs := trace.SharedNeeds{}.Of(workload.Unset, trace.Amount(float64(a.cluster.taskCPUs)))
 	delays := q.driverDelays(kept)
 	job := &workload.Job{
-		Name: q.name, Template: q.template, Arrival: q.arrival, Recorded: q.end() - q.arrival,
+		Name: q.name, Template: q.template, Arrival: q.arrival, Recorded: trace.Recorded(q.end() - q.arrival),
 		Stages: make([]workload.Stage, len(kept)),
 	}
 	for i, s := range kept {

@@ -3,14 +3,12 @@ package swf
 import (
 	"cmp"
 	"errors"
-	"iter"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/internal/jobs/format/trace"
-	"github.com/dagym/dagym/workload"
 )
 
 const maxLine = 1 << 20
@@ -39,19 +37,27 @@ func allNumbers(fields []string) bool {
 	return true
 }
 
+// sizeHeader finds the size of the machine among the comments.
+var sizeHeader = regexp.MustCompile(`(?i)^[";\s]*Max(Procs|Nodes):[\s,;]*(\d{1,9})\b`)
+
 func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	result := trace.New()
-	var records []record
+	var jobs []trace.BatchJob
 	var row text.Row
+	sizes, users := map[string]int{}, users{}
 	for line, err := range source.Lines(maxLine) {
 		if err != nil {
 			return nil, err
 		}
-		if row = split(string(line.Text), row.Fields); len(row.Fields) == 0 {
+		row = split(string(line.Text), row.Fields)
+		if len(row.Fields) == 0 {
+			if match := sizeHeader.FindStringSubmatch(string(line.Text)); match != nil {
+				sizes[strings.ToLower(match[1])], _ = strconv.Atoi(match[2])
+			}
 			continue
 		}
 		row.Line = line.Number
-		r, skip, err := parse(row)
+		job, skip, err := parse(row)
 		if err != nil {
 			return nil, err
 		}
@@ -59,28 +65,22 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 			result.Skipped[skip]++
 			continue
 		}
-		if r.followsAnother {
+		if preceding, err := row.Number(precedingJob); err != nil || preceding != -1 && preceding != 0 {
 			result.Notes["preceding_job_ignored"]++
 		}
-		records = append(records, r)
+		job.Template = users.template(idIn(row, user))
+		jobs = append(jobs, job)
 	}
-	slices.SortStableFunc(records, func(a, b record) int { return cmp.Compare(a.submit, b.submit) })
-	result.Jobs = jobs(records)
+	result.SetBatch(jobs, cmp.Or(sizes["procs"], sizes["nodes"]))
 	return result, nil
 }
 
-func jobs(records []record) iter.Seq[*workload.Job] {
-	return func(yield func(*workload.Job) bool) {
-		needs := trace.SharedNeeds{}
-		for _, r := range records {
-			stage := workload.Stage{Tasks: int(r.processors), Duration: r.runTime, Needs: needs.Of(r.memory, trace.Amount(1))}
-			job := &workload.Job{Arrival: r.submit, Procs: stage.Tasks, Stages: []workload.Stage{stage}}
-			if r.number >= 0 {
-				job.Name = "job " + strconv.FormatInt(r.number, 10)
-			}
-			if !yield(job) {
-				return
-			}
-		}
+// users gives all the jobs of a user one string.
+type users map[int64]string
+
+func (u users) template(id int64) string {
+	if id >= 0 && u[id] == "" {
+		u[id] = "user " + strconv.FormatInt(id, 10)
 	}
+	return u[id]
 }

@@ -17,23 +17,18 @@ import (
 const (
 	jobNumber       = 0
 	submitTime      = 1
+	waitTime        = 2
 	runTime         = 3
 	allocated       = 4
 	usedMemory      = 6
 	requested       = 7
+	requestedTime   = 8
 	requestedMemory = 9
 	status          = 10
+	user            = 11
 	precedingJob    = 16
 	fieldCount      = 18
 )
-
-// record is a kept row, in a tenth of the memory of its job.
-type record struct {
-	number, memory  int64
-	submit, runTime workload.Time
-	processors      int32
-	followsAnother  bool
-}
 
 // split reuses fields for a line's row, which has none for a comment or an empty line. The standard
 // separates them by white space, and a spreadsheet by semicolons or commas.
@@ -73,21 +68,25 @@ func isSpaced(fields []string) bool {
 	return len(fields) >= fieldCount && strings.Trim(fields[0], ",;") == fields[0] && strings.Trim(fields[1], ",;") == fields[1]
 }
 
-// parse returns a record, or else the reason to skip the row.
-func parse(row text.Row) (r record, skip string, err error) {
+// parse returns a job, or else the reason to skip the row.
+func parse(row text.Row) (r trace.BatchJob, skip string, err error) {
 	if len(row.Fields) < fieldCount {
 		return r, "bad_row", nil
 	}
 	var value [fieldCount]float64
 	for _, column := range []int{submitTime, runTime, allocated, requested, status} {
-		if value[column], err = row.Number(column); errors.Is(err, text.ErrNotNumber) {
+		value[column], err = row.Number(column)
+		if errors.Is(err, text.ErrNotNumber) {
 			return r, "bad_row", nil
 		} else if err != nil {
 			return r, "", err
 		}
 	}
-	for _, column := range []int{usedMemory, requestedMemory} {
-		if value[column], err = row.Number(column); err != nil && !errors.Is(err, text.ErrNotNumber) {
+	for _, column := range []int{waitTime, usedMemory, requestedTime, requestedMemory} {
+		value[column], err = row.Number(column)
+		if errors.Is(err, text.ErrNotNumber) {
+			value[column] = -1
+		} else if err != nil {
 			return r, "", err
 		}
 	}
@@ -105,22 +104,28 @@ func parse(row text.Row) (r record, skip string, err error) {
 	case processors != math.Trunc(processors) || !trace.Fits(processors, value[submitTime], value[runTime]):
 		return r, "bad_row", nil
 	}
-	r = record{submit: workload.Round(value[submitTime]), runTime: workload.Round(value[runTime]), processors: int32(processors)}
-	if r.memory = trace.Amount(value[usedMemory] / 1000); r.memory == workload.Unset {
-		r.memory = trace.Amount(value[requestedMemory] / 1000)
+	r = trace.BatchJob{Submit: workload.Round(value[submitTime]), Run: workload.Round(value[runTime]), Processors: int(processors), Wait: -1}
+	if wait, err := workload.FromSeconds(value[waitTime]); err == nil {
+		r.Wait = wait
 	}
-	r.number = numberOf(row)
-	preceding, err := row.Number(precedingJob)
-	r.followsAnother = err != nil || preceding != -1 && preceding != 0
+	// An unknown request is negative, which gives 0.
+	r.Requested, _ = workload.FromSeconds(value[requestedTime])
+	r.Memory = trace.Amount(value[usedMemory] / 1000)
+	if r.Memory == workload.Unset {
+		r.Memory = trace.Amount(value[requestedMemory] / 1000)
+	}
+	if number := idIn(row, jobNumber); number >= 0 {
+		r.Name = "job " + strconv.FormatInt(number, 10)
+	}
 	return r, "", nil
 }
 
-// numberOf is a row's job number, or -1. A spreadsheet may have written 7 as 7.0.
-func numberOf(row text.Row) int64 {
-	if number, err := strconv.ParseInt(row.Fields[jobNumber], 10, 64); err == nil {
+// idIn reads the number of a job or a user, or gives -1. A spreadsheet may have written 7 as 7.0.
+func idIn(row text.Row, column int) int64 {
+	if number, err := strconv.ParseInt(row.Fields[column], 10, 64); err == nil {
 		return number
 	}
-	if number, err := row.Number(jobNumber); err == nil && number == math.Trunc(number) && math.Abs(number) < 1<<53 {
+	if number, err := row.Number(column); err == nil && number == math.Trunc(number) && math.Abs(number) < 1<<53 {
 		return int64(number)
 	}
 	return -1

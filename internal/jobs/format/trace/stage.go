@@ -29,6 +29,9 @@ func Fits(tasks, arrival, duration float64) bool {
 	return tasks <= workload.MaxTasks && max(arrival, duration) <= workload.MaxTime.Seconds() && tasks*duration <= MaxWork
 }
 
+// Recorded is a job's recorded time for a span of the trace. It is never 0, which means unknown.
+func Recorded(span workload.Time) workload.Time { return min(max(1, span), workload.MaxTime) }
+
 // Template hashes what the runs of a job share, so that none of its text reaches a workload.
 func Template(key []byte) string {
 	sum := sha256.Sum256(key)

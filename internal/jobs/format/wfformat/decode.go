@@ -34,9 +34,17 @@ type document struct {
 	Tasks         taskList `json:"tasks"`
 	Specification section  `json:"specification"`
 	Execution     section  `json:"execution"`
+	makespan
+	name string
+}
+
+type makespan struct {
+	Makespan          float64 `json:"makespan"`
+	MakespanInSeconds float64 `json:"makespanInSeconds"`
 }
 
 type section struct {
+	makespan
 	Tasks taskList `json:"tasks"`
 }
 
@@ -65,6 +73,7 @@ func (l *taskList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 
 func decode(text io.Reader) (*document, error) {
 	var file struct {
+		Name     string   `json:"name"`
 		Workflow document `json:"workflow"`
 	}
 	// A file saved in a legacy encoding differs only in text that is not read.
@@ -81,5 +90,6 @@ func decode(text io.Reader) (*document, error) {
 	case errors.As(err, &wrongType) && wrongType.JSONKind != 0:
 		return nil, fmt.Errorf("%.200s has a value of the wrong type or size, at byte %d", wrongType.JSONPointer, wrongType.ByteOffset)
 	}
+	file.Workflow.name = file.Name
 	return &file.Workflow, err
 }

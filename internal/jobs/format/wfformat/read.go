@@ -37,8 +37,21 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
+	job.Template = doc.template(tasks)
+	if makespan, err := workload.FromSeconds(cmp.Or(doc.Execution.MakespanInSeconds, doc.MakespanInSeconds, doc.Makespan)); err == nil {
+		job.Recorded = makespan
+	}
 	result.Jobs = slices.Values([]*workload.Job{job})
 	return result, nil
+}
+
+// template is shared by runs that have the workflow's name and the same tasks in the same order.
+func (d *document) template(tasks []task) string {
+	key := []byte(d.name)
+	for i := range tasks {
+		key = append(append(key, 0), tasks[i].ID...)
+	}
+	return trace.Template(key)
 }
 
 // join gives one list for every version, with the key that links refer to in ID.
@@ -95,7 +108,8 @@ func build(tasks []task, notes map[string]int) (*workload.Job, error) {
 	job, needs := &workload.Job{Stages: make([]workload.Stage, len(tasks))}, trace.SharedNeeds{}
 	for i, t := range tasks {
 		stage := &job.Stages[i]
-		if stage.Duration, err = t.duration(); err == nil {
+		stage.Duration, err = t.duration()
+		if err == nil {
 			err = t.link(job, index)
 		}
 		if err != nil {

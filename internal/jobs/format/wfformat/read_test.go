@@ -13,20 +13,20 @@ import (
 
 // One workflow in every version.
 var versions = map[string]string{
-	"1.2": `{"name": "/home/ada", "schemaVersion": "1.2", "workflow": {"machines": [{"nodeName": "n1"}], "jobs": [
+	"1.2": `{"name": "/home/ada", "schemaVersion": "1.2", "workflow": {"makespan": 9, "machines": [{"nodeName": "n1"}], "jobs": [
 		{"name": "c", "runtime": 0, "parents": ["a", "b"]},
 		{"name": "a", "id": "b", "runtime": 1.5, "cores": 0.5, "memory": 2000, "parents": null},
 		{"name": "b", "type": "transfer", "runtime": 3, "parents": ["a"]}]}}`,
-	"1.3": `{"workflow": {"tasks": [
+	"1.3": `{"workflow": {"makespan": 9, "tasks": [
 		{"name": "c", "runtime": 0},
 		{"name": "a", "runtime": 1.5, "cores": 0.5, "memory": 2000, "children": ["b", "c"]},
 		{"name": "b", "runtime": 3, "children": ["c"]}]}, "schemaVersion": "1.3"}`,
-	"1.4": `{"schemaVersion": "1.4", "workflow": {"tasks": [
+	"1.4": `{"schemaVersion": "1.4", "workflow": {"makespanInSeconds": 9, "tasks": [
 		{"name": "c", "runtimeInSeconds": 0, "parents": ["a", "b"], "memoryInBytes": 0},
 		{"name": "a", "runtimeInSeconds": 1.5, "cores": 0.5, "memory": 7, "memoryInBytes": 2000000, "children": ["b", "c"]},
 		{"name": "b", "runtimeInSeconds": 3, "parents": ["a"], "children": ["c"]}]}}`,
 	"1.5": `{"schemaVersion": "1.5", "workflow": {
-		"execution": {"tasks": [
+		"execution": {"makespanInSeconds": 9, "tasks": [
 			{"id": "a", "runtimeInSeconds": 1.5, "coreCount": 0.5, "memoryInBytes": 2e6},
 			{"id": "b", "runtimeInSeconds": 3}, {"id": "c", "runtimeInSeconds": 0}]},
 		"specification": {"files": [{"id": "f", "sizeInBytes": 1}], "tasks": [
@@ -38,7 +38,7 @@ var versions = map[string]string{
 func TestEveryVersionGivesTheSameJob(t *testing.T) {
 	needs := workload.NewNeeds()
 	needs.Demand[0], needs.Demand[1] = 2000, 500
-	want := &workload.Job{Stages: []workload.Stage{
+	want := &workload.Job{Recorded: 9 * workload.Second, Stages: []workload.Stage{
 		{Tasks: 1, Parents: []int32{1, 2}},
 		{Tasks: 1, Duration: workload.Round(1.5), Needs: needs},
 		{Tasks: 1, Duration: workload.Round(3), Parents: []int32{1}},
@@ -47,6 +47,8 @@ func TestEveryVersionGivesTheSameJob(t *testing.T) {
 	for version, text := range versions {
 		assert.True(t, Format().Sniff("", []byte(text)), version)
 		jobs, result := tracetest.Read(t, Format(), "\ufeff"+text)
+		assert.Len(t, jobs[0].Template, 16, version)
+		want.Template = jobs[0].Template
 		assert.Equal(t, []*workload.Job{want}, jobs, version)
 		assert.Equal(t, map[string]int{"max_memory_bytes": 2_000_000}, result.Notes, version)
 	}

@@ -1,0 +1,230 @@
+package slurm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dagym/dagym/internal/file/text"
+	"github.com/dagym/dagym/internal/jobs/format/trace"
+	"github.com/dagym/dagym/workload"
+)
+
+const (
+	maxLine = 1 << 20
+	// A header is looked for among this many rows, of which the others are titles.
+	headerRows = 10
+	minFilled  = 3
+)
+
+// jobID fits a job, an element of an array (7_2), a component of a heterogeneous job (7+1),
+// and the elements of an array that still wait (7_[3-9]).
+var jobID = regexp.MustCompile(`^\d+([_+]\d+|_\[.*)?$`)
+
+// Format is the entry for the table of formats.
+func Format() trace.Format { return trace.Format{Name: "slurm", Sniff: sniff, Read: read} }
+
+func sniff(_ string, head []byte) bool {
+	if hasHeader(head, splitAtBars) || isPadded(head) {
+		return true
+	}
+	for row := range text.HeadRows(head, minFilled) {
+		return isHeader(row.Fields)
+	}
+	return false
+}
+
+func hasHeader(head []byte, split func(string) []string) bool {
+	lines := bytes.SplitN(head, []byte("\n"), headerRows+1)
+	return slices.ContainsFunc(lines[:min(len(lines), headerRows)], func(line []byte) bool { return isHeader(split(string(line))) })
+}
+
+// isPadded knows the table that sacct prints for people, in which long values are cut short.
+func isPadded(head []byte) bool {
+	return bytes.Contains(head, []byte("\n-----")) && hasHeader(head, strings.Fields)
+}
+
+func splitAtBars(line string) []string {
+	fields := strings.Split(line, "|")
+	for i, field := range fields {
+		fields[i] = strings.TrimSpace(field)
+	}
+	return fields
+}
+
+// rows reads sacct's own form, in which a quote is a character like any other, or else CSV.
+func rows(source *text.File, head []byte) iter.Seq2[text.Row, error] {
+	if !hasHeader(head, splitAtBars) {
+		return source.Rows(minFilled)
+	}
+	return func(yield func(text.Row, error) bool) {
+		for line, err := range source.Lines(maxLine) {
+			isEmpty := err == nil && len(bytes.Trim(line.Text, "| ")) == 0
+			if !isEmpty && !yield(text.Row{Line: line.Number, Fields: splitAtBars(string(line.Text))}, err) {
+				return
+			}
+		}
+	}
+}
+
+type reader struct {
+	*trace.Trace
+	columns   *columns
+	jobs      []trace.BatchJob
+	templates map[string]string
+	// seen finds the jobs that overlapping exports list twice. A job that was requeued has several starts.
+	seen map[run]bool
+}
+
+type run struct {
+	name  string
+	start workload.Time
+}
+
+func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
+	head, _ := source.Head()
+	if isPadded(head) {
+		return nil, errors.New("sacct printed this without --parsable2, which cuts values short; export with: " + command)
+	}
+	r := reader{Trace: trace.New(), templates: map[string]string{}, seen: map[run]bool{}}
+	for row, err := range rows(source, head) {
+		if err != nil {
+			return nil, err
+		}
+		if err := r.add(row.Fields); err != nil {
+			return nil, fmt.Errorf("line %d: %w", row.Line, err)
+		}
+	}
+	if r.columns == nil {
+		return nil, errors.New("has no header; export with: " + command)
+	}
+	if r.columns.end == absent && r.columns.state == absent {
+		r.Warnings = append(r.Warnings, "with neither End nor State, jobs that still run count as ended; export with: "+command)
+	}
+	r.SetBatch(r.jobs, 0)
+	return r.Trace, nil
+}
+
+func (r *reader) add(fields []string) error {
+	if isHeader(fields) {
+		r.columns = new(findColumns(fields))
+		return r.columns.check()
+	}
+	if r.columns == nil {
+		r.Skipped["bad_row"]++
+		return nil
+	}
+	row := record(r.columns.align(fields))
+	if reason := r.reasonToSkip(row); reason != "" {
+		r.Skipped[reason]++
+		return nil
+	}
+	job, start, err := r.parse(row)
+	switch {
+	case err != nil:
+		return err
+	case job.Processors == 0 || job.Run == 0 && row.hasState(r.columns, "CANCELLED"):
+		// Older releases give a job that was cancelled in the queue a start, equal to its end.
+		r.Skipped["job_not_started"]++
+	case job.Run < 0 || !trace.Fits(float64(job.Processors), job.Submit.Seconds(), job.Run.Seconds()):
+		r.Skipped["job_bad_value"]++
+	case r.seen[run{job.Name, start}]:
+		r.Skipped["job_duplicate"]++
+	default:
+		if start < job.Submit {
+			r.Notes["start_before_submit"]++
+		}
+		r.seen[run{job.Name, start}], r.jobs = true, append(r.jobs, job)
+	}
+	return nil
+}
+
+// record is a row that has the width of its header, or nil.
+type record []string
+
+func (row record) at(column int) string {
+	if column == absent {
+		return ""
+	}
+	return row[column]
+}
+
+// hasState looks at the state's first word, since a cancellation goes on with "by 1000".
+func (row record) hasState(c *columns, states ...string) bool {
+	state, _, _ := strings.Cut(strings.ToUpper(row.at(c.state)), " ")
+	return slices.Contains(states, strings.TrimSuffix(state, "+"))
+}
+
+func (r *reader) reasonToSkip(row record) string {
+	c := r.columns
+	if row == nil {
+		return "bad_row"
+	}
+	id, step, isStep := strings.Cut(row[c.id], ".")
+	switch {
+	case !jobID.MatchString(id):
+		return "bad_row"
+	case isStep && step != "":
+		return "row_step"
+	case isUnset(row[c.start]) || strings.Contains(id, "[") || row.hasState(c, "PENDING"):
+		return "job_not_started"
+	case c.end != absent && isUnset(row[c.end]) || row.hasState(c, "RUNNING", "SUSPENDED"):
+		return "job_incomplete"
+	}
+	return ""
+}
+
+func (r *reader) parse(row record) (job trace.BatchJob, start workload.Time, err error) {
+	c := r.columns
+	// field reads a time, and keeps the first fault.
+	field := func(name string, column int, example string, parse func(string) (workload.Time, bool)) workload.Time {
+		value, ok := parse(row[column])
+		if !ok && err == nil {
+			err = fmt.Errorf("%s is %.40q; it must be as sacct prints it, such as %s", name, row[column], example)
+		}
+		return value
+	}
+	const instant, span = "2025-01-31T23:59:00", "1-02:30:00"
+	job = trace.BatchJob{Name: "job " + row[c.id], Template: r.template(row.at(c.user)), Memory: workload.Unset}
+	job.Submit, start = field("Submit", c.submit, instant, parseInstant), field("Start", c.start, instant, parseInstant)
+	job.Wait = max(0, start-job.Submit)
+	// Unlike End less Start, the elapsed time is right across a change of the clocks.
+	switch {
+	case c.elapsedRaw != absent:
+		job.Run = field("ElapsedRaw", c.elapsedRaw, "3600", func(s string) (workload.Time, bool) { return parseUnits(s, 1) })
+	case c.elapsed != absent:
+		job.Run = field("Elapsed", c.elapsed, span, parseSpan)
+	default:
+		job.Run = field("End", c.end, instant, parseInstant) - start
+	}
+	switch {
+	case !isUnset(row.at(c.limit)):
+		job.Requested = field("Timelimit", c.limit, span, parseSpan)
+	case !isUnset(row.at(c.limitRaw)):
+		job.Requested = field("TimelimitRaw", c.limitRaw, "60", func(s string) (workload.Time, bool) { return parseUnits(s, 60) })
+	}
+	cpus := cpusIn(row.at(c.resources))
+	if c.cpus != absent {
+		cpus = row[c.cpus]
+	}
+	count, ok := parseCPUs(cpus)
+	if !ok && err == nil {
+		err = fmt.Errorf("the number of CPUs is %.40q; it must be a whole number", cpus)
+	}
+	job.Processors = int(count)
+	return job, start, err
+}
+
+// template hides a user's name, and gives all that user's jobs one string.
+func (r *reader) template(user string) string {
+	template, known := r.templates[user]
+	if !known && user != "" {
+		template = "user " + trace.Template([]byte(user))
+		r.templates[strings.Clone(user)] = template
+	}
+	return template
+}
