@@ -41,7 +41,7 @@ step_test() {
 step_purego() {
 	# shellcheck disable=SC2046
 	DAGYM_SHARED='' go_test -short -tags purego ./internal/numeric/kernel ./models \
-		$(packages_that_import '/internal/(kernel|network|learned)' | without_gorgonia)
+		$(packages_that_import '/internal/(numeric/kernel|learner/(network|player))' | without_gorgonia)
 }
 
 # The simulators and readers start no goroutine, and would take minutes here.
@@ -49,6 +49,20 @@ step_race() {
 	# shellcheck disable=SC2046
 	DAGYM_SHARED='' CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go_test -short -race \
 		$(packages_that_import ' (net|.*/internal/numeric/parallel)' | without_gorgonia)
+}
+
+# The tutorial's model is copied into a module of its own, where no internal package is in reach.
+step_outside() {
+	local root=$PWD
+	mkdir -p "$scratch/outside"/{queues,queuesrules}
+	cd "$scratch/outside"
+	cp "$root"/env/queues/*.go queues
+	cp "$root"/agent/queuesrules/*.go queuesrules
+	rm ./*/*_test.go
+	cp "$root"/.ci/testdata/outside_test.go "$root"/go.{mod,sum} .
+	sed -i -E 's#github.com/dagym/dagym/(env|agent)/queues#example.com/outside/queues#' ./*/*.go
+	go mod edit -module example.com/outside -require github.com/dagym/dagym@v0.0.0 -replace "github.com/dagym/dagym=$root"
+	go_test .
 }
 
 step_gorgonia() {

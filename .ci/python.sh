@@ -20,6 +20,11 @@ step_pytest() {
 	DAGYM_BIN=$commands PYTHONPATH=$PWD "$python" -m pytest -q --durations=5 -p no:cacheprovider
 }
 
+step_promises() {
+	need python commands
+	PATH=$commands:$PATH DAGYM_BIN=$commands PYTHONPATH=python "$python" -B .ci/promises.py
+}
+
 step_docs() {
 	need python commands
 	PATH=$commands:$PATH "$python" .ci/pages.py README.md models/README.md CONTRIBUTING.md docs/*.md

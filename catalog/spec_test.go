@@ -1,6 +1,8 @@
 package catalog_test
 
 import (
+	"os"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,4 +54,40 @@ func TestAGeneratorOfOnesOwn(t *testing.T) {
 	setup, err := catalog.Spec{Workload: "single:tasks=2"}.Open()
 	require.NoError(t, err)
 	assert.Equal(t, workload.Scenario{Kind: workload.Stream, Jobs: 200, Interval: 8 * workload.Second}, setup.Scenario())
+}
+
+func TestAGeneratorsNameThatIsAlsoAPathIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("analytics", 0o750))
+	_, err := catalog.Spec{Workload: "analytics"}.Open()
+	require.ErrorContains(t, err, "write ./analytics for your own jobs, or analytics:seed=0 for the generator")
+	for _, spec := range []catalog.Spec{{}, {Workload: "analytics:seed=0"}, {Benchmark: "spark-v1"}} {
+		_, err := spec.Open()
+		require.NoError(t, err)
+	}
+}
+
+func TestAnotherClusterSizeKeepsTheDefaultLoad(t *testing.T) {
+	for _, entry := range catalog.Models() {
+		usual, err := catalog.Spec{Env: entry.Model.Name, Scenario: "stream"}.Open()
+		require.NoError(t, err)
+		set := map[string]string{entry.Model.SizeSetting: strconv.Itoa(5 * usual.Size())}
+		larger, err := catalog.Spec{Env: entry.Model.Name, Scenario: "stream", Set: set}.Open()
+		require.NoError(t, err)
+		assert.InEpsilon(t, usual.Load(), larger.Load(), 1e-4, entry.Model.Name)
+	}
+}
+
+func TestAnOriginGivesWayToWhatIsGiven(t *testing.T) {
+	w, err := catalog.Generate("chain:jobs=3", 0)
+	require.NoError(t, err)
+	w.Origin = &workload.Origin{Env: "slots", Set: map[string]string{"slots": "12"}}
+	for want, spec := range map[string]catalog.Spec{
+		"slots 12": {}, "slots 5": {Set: map[string]string{"slots": "5"}}, "spark 50": {Env: "spark"},
+	} {
+		spec.Inline = w
+		setup, err := spec.Open()
+		require.NoError(t, err)
+		assert.Equal(t, want, setup.Model().Name+" "+strconv.Itoa(setup.Size()))
+	}
 }

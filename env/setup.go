@@ -109,12 +109,11 @@ func (s *Setup) checkJobs(jobs []*workload.Job) error {
 		return errors.New("the workload has no jobs")
 	}
 	for i, job := range jobs {
-		switch {
-		case job.Order() == nil:
+		if job.Order() == nil {
 			return fmt.Errorf("%s: has not been checked: make the workload with workload.New", job.Label(i))
-		case s.estimator == nil && job.Program != "" && job.Work() == 0:
-			return fmt.Errorf("%s: has no duration, only the program %.80q, whose profile the %s model cannot read",
-				job.Label(i), job.Program, s.model.Name)
+		}
+		if err := job.CheckTimed(); err != nil && s.estimator == nil {
+			return fmt.Errorf("%s: %w, which the %s model cannot work one out from", job.Label(i), err, s.model.Name)
 		}
 	}
 	return nil

@@ -38,11 +38,25 @@ func (w *Workload) Digest() *Digest {
 		sketch[i] = job.fingerprint()
 	}
 	slices.Sort(sketch)
-	sketch = slices.Compact(sketch)
 	return &Digest{
 		Jobs: len(w.Jobs), Hash: hex.EncodeToString(hash.Sum(nil)[:16]), Until: w.Jobs[len(w.Jobs)-1].Arrival.Seconds(),
-		Sketch: slices.Clone(sketch[:min(len(sketch), sketchSize)]),
+		Sketch: lowest(sketch),
 	}
+}
+
+// Merge describes the jobs of both digests, as for weights that trained on two workloads.
+func (d *Digest) Merge(other *Digest) *Digest {
+	if d.Hash == other.Hash {
+		return d
+	}
+	hash, sketch := sha256.Sum256([]byte(d.Hash+other.Hash)), slices.Concat(d.Sketch, other.Sketch)
+	slices.Sort(sketch)
+	return &Digest{Jobs: d.Jobs + other.Jobs, Hash: hex.EncodeToString(hash[:16]), Until: d.Until, Sketch: lowest(sketch)}
+}
+
+func lowest(sorted []uint64) []uint64 {
+	sorted = slices.Compact(sorted)
+	return slices.Clone(sorted[:min(len(sorted), sketchSize)])
 }
 
 // Overlap counts the jobs of a workload that the digest can speak for, and those of them

@@ -55,6 +55,7 @@ func TestDigestRecognisesJobs(t *testing.T) {
 		seen, checked = w.Digest().Overlap(heldOut)
 		assert.Equal(t, checked, seen)
 		assert.Positive(t, seen)
+		assert.Equal(t, w.Digest().Sketch, training.Digest().Merge(heldOut.Digest()).Sketch)
 		assert.NotEqual(t, w.Digest().Hash, training.Digest().Hash)
 	}
 }

@@ -49,6 +49,14 @@ func New(jobs []*Job) (*Workload, error) {
 	return &Workload{Jobs: jobs, Skipped: map[string]int{}, Notes: map[string]int{}}, nil
 }
 
+// CheckTimed fails for a job that leaves its length to the model.
+func (j *Job) CheckTimed() error {
+	if j.Program != "" && j.work == 0 {
+		return fmt.Errorf("has no duration, only the program %.80q", j.Program)
+	}
+	return nil
+}
+
 // Generator makes a built-in workload: a fixed pool of jobs, from which episodes draw.
 type Generator struct {
 	Name     string
