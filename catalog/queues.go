@@ -8,7 +8,7 @@ import (
 
 func queuesEntry() Entry {
 	return Entry{
-		Model: queues.Model(), Baselines: queuesrules.Baselines(), Strong: []string{"srjf"}, FaintDecisions: true,
+		Model: queues.Model(), Baselines: queuesrules.Baselines(), Strong: []string{"srjf", "bottleneck"}, FaintDecisions: true,
 		Workload: "fanout", Scenario: workload.Batch, StreamJobs: 100, BatchJobs: 100,
 	}
 }

@@ -10,5 +10,5 @@ func ExampleBaselines() {
 	for _, baseline := range queuesrules.Baselines() {
 		fmt.Print(baseline.Name, " ")
 	}
-	// Output: fifo stf srjf tail random
+	// Output: fifo stf srjf bottleneck tail wsw edf least-slack atc random
 }

@@ -1,8 +1,10 @@
 package queuesrules
 
 import (
+	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/queues"
+	"github.com/dagym/dagym/env/simkit"
 )
 
 func fifo(view *env.View) env.Action {
@@ -10,25 +12,29 @@ func fifo(view *env.View) env.Action {
 	return env.Action{Job: workers.Job(workers.Queue(workers.Offered())[0]).ID()}
 }
 
-func shortestTask(view *env.View) env.Action {
-	workers := view.Own().(*queues.View)
-	entry := least(workers.Queue(workers.Offered()), func(e queues.Entry) env.Time { return workers.Duration(e) })
-	return env.Action{Job: workers.Job(entry).ID()}
+func shortestTask(_ *queues.View, job *env.Job) float64 { return float64(job.Stage(0).Estimate()) }
+
+func unstartedWork(_ *queues.View, job *env.Job) float64 {
+	return float64(env.Time(job.Unstarted()) * job.Stage(0).Estimate())
 }
 
-func shortestJob(view *env.View) env.Action {
-	workers := view.Own().(*queues.View)
-	entry := least(workers.Queue(workers.Offered()), func(e queues.Entry) env.Time { return workers.UnstartedWork(e) })
-	return env.Action{Job: workers.Job(entry).ID()}
-}
-
-// least returns the first entry with the least key.
-func least(queue []queues.Entry, key func(queues.Entry) env.Time) queues.Entry {
-	best, bestKey := 0, key(queue[0])
-	for i, entry := range queue {
-		if k := key(entry); k < bestKey {
-			best, bestKey = i, k
-		}
+// bottleneck also counts a job's largest entry, since no job ends before that has been served.
+func bottleneck() agent.Baseline {
+	return agent.Baseline{
+		Name: "bottleneck", About: "the job with the least unstarted work times largest entry",
+		Params: []agent.Param{{Name: "power", About: "the power of the largest entry", Default: 1, Min: 0, Max: 8}},
+		New: func(params []float64) agent.Policy {
+			return serveLeast(func(workers *queues.View, job *env.Job) float64 {
+				return unstartedWork(workers, job) * simkit.Pow(float64(workers.LargestEntry(job)), params[0])
+			})
+		},
 	}
-	return queue[best]
+}
+
+// serveLeast is the rule that serves the job with the least key.
+func serveLeast(key func(*queues.View, *env.Job) float64) agent.Rule {
+	order := &queues.Order{Key: key}
+	return func(view *env.View) env.Action {
+		return env.Action{Job: view.Own().(*queues.View).First(order).ID()}
+	}
 }

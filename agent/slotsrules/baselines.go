@@ -1,7 +1,10 @@
 package slotsrules
 
 import (
+	"slices"
+
 	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/agent/rules"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/slots"
 )
@@ -11,7 +14,15 @@ const Default = "least-work"
 
 // Baselines lists the model's heuristics, with the yardstick first.
 func Baselines() []agent.Baseline {
-	return []agent.Baseline{fair(), fifo(), leastWork(), agent.Random()}
+	return slices.Concat(
+		[]agent.Baseline{fair(), fifo(), leastWork()}, rules.ForObjectives(serveFirst), []agent.Baseline{agent.Random()},
+	)
+}
+
+// serveFirst gives the lowest-ranked job that has a ready stage all that it can use.
+func serveFirst(view *env.View, rank rules.Rank) env.Action {
+	cluster, job := view.Own().(*slots.View), rules.First(view, rank).Job
+	return cluster.Grant(job, cluster.LongestPath(job), cluster.Slots())
 }
 
 // rule chooses an action from the jobs in the system, of which at least one has a ready stage.

@@ -18,16 +18,21 @@ func leastWork() agent.Baseline {
 		About:  "the job with the least unstarted work gets all that it can use, by critical path",
 		Params: []agent.Param{aging()},
 		New: func(params []float64) agent.Policy {
-			order := &slots.Order{Key: func(cluster *slots.View, job *env.Job) float64 {
-				return unstartedTime(cluster, job) + float64(params[0]*float64(job.Arrival()))
-			}}
+			order := byUnstartedWork(params[0])
 			return rule(func(_ *env.View, cluster *slots.View) env.Action {
 				cluster.Rank(order)
 				job := cluster.Ranked(0)
-				return cluster.Grant(job, mostCritical(cluster, job), cluster.Slots())
+				return cluster.Grant(job, cluster.LongestPath(job), cluster.Slots())
 			})
 		},
 	}
+}
+
+// byUnstartedWork lets age count by the time of arrival, so that the order stays as time passes.
+func byUnstartedWork(aging float64) *slots.Order {
+	return &slots.Order{Key: func(cluster *slots.View, job *env.Job) float64 {
+		return unstartedTime(cluster, job) + float64(aging*float64(job.Arrival()))
+	}}
 }
 
 // unstartedTime is how many microseconds a job's unstarted work would fill the cluster for.
@@ -37,16 +42,4 @@ func unstartedTime(cluster *slots.View, job *env.Job) float64 {
 		work += env.Time(job.Stage(i).Unstarted()) * job.Stage(i).Estimate()
 	}
 	return float64(work) / float64(cluster.Slots())
-}
-
-// mostCritical is the job's first ready stage with the heaviest chain of work to the job's end.
-func mostCritical(cluster *slots.View, job *env.Job) int {
-	ready := cluster.Ready(job)
-	best := int(ready[0])
-	for _, stage := range ready[1:] {
-		if job.Stage(int(stage)).CriticalWork() > job.Stage(best).CriticalWork() {
-			best = int(stage)
-		}
-	}
-	return best
 }

@@ -14,11 +14,11 @@ import (
 
 // job describes a job of one stage, with some of its tasks running.
 func job(tasks, running int, estimate float64) []env.StageDescription {
-	return []env.StageDescription{{Tasks: tasks, Unstarted: tasks - running, Running: running, Estimate: estimate}}
+	return []env.StageDescription{{Tasks: tasks, Unstarted: tasks - running, Running: running, Estimate: &estimate}}
 }
 
 func stage(tasks int, estimate float64, parents ...int32) env.StageDescription {
-	return env.StageDescription{Tasks: tasks, Unstarted: tasks, Estimate: estimate, Parents: parents}
+	return env.StageDescription{Tasks: tasks, Unstarted: tasks, Estimate: &estimate, Parents: parents}
 }
 
 func give(job, stage, n int) env.Action { return env.Action{Job: job, Stage: stage, Option: n} }

@@ -14,12 +14,10 @@ func shortestJob() agent.Baseline {
 	}
 }
 
-func serveShortest(view *env.View, cluster *spark.View) env.Action {
-	var best *env.Job
-	for _, job := range view.Jobs() {
-		if cluster.Eligible(job) && (best == nil || job.WorkLeft() < best.WorkLeft()) {
-			best = job
-		}
-	}
-	return cluster.Give(best, cluster.MostCritical(best), cluster.Offered())
+func serveShortest(_ *env.View, cluster *spark.View) env.Action {
+	cluster.Rank(&leastWorkLeft)
+	job := cluster.Ranked(0)
+	return cluster.Give(job, cluster.MostCritical(job), cluster.Offered())
 }
+
+var leastWorkLeft = spark.JobOrder{Key: func(job *env.Job) float64 { return job.WorkLeft().Seconds() }}

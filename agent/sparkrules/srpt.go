@@ -27,35 +27,70 @@ func srpt() agent.Baseline {
 			{Name: "stay", About: "the factor on the work of the source's job, which needs no move", Default: 0.4, Min: 0.001, Max: 2, Log: true},
 		},
 		New: func(params []float64) agent.Policy {
-			return rule(leastWork{width: params[0], workPower: params[1], jobsPower: params[2], stay: params[3]}.act)
+			width, workPower, jobsPower, stay := params[0], params[1], params[2], params[3]
+			return rule(func(view *env.View, cluster *spark.View) env.Action {
+				scale := width / simkit.Pow(float64(len(view.Jobs())), jobsPower)
+				job, room := firstBelowWidth(cluster, stay, func(job *env.Job) float64 {
+					return min(max(1, math.Ceil(scale*simkit.Pow(job.WorkLeft().Seconds()/referenceWork, workPower))), maxWidth)
+				})
+				if room == 0 {
+					room = cluster.Offered()
+				}
+				return cluster.Give(job, cluster.MostCritical(job), room)
+			})
 		},
 	}
 }
 
-type leastWork struct{ width, workPower, jobsPower, stay float64 }
+// firstBelowWidth returns the job with the least work left that holds fewer executors than its
+// width, and how many it lacks. If there is none, it returns the job that is least over its
+// width, and 0. For the source's job, both measures are multiplied by stay.
+func firstBelowWidth(cluster *spark.View, stay float64, widthOf func(*env.Job) float64) (*env.Job, int) {
+	var below, over least
+	room := 0
+	consider := func(job *env.Job, factor float64) {
+		held, width := float64(cluster.Held(job)), widthOf(job)
+		if held >= width {
+			over.offer(job, held/width*factor)
+		} else if below.offer(job, job.WorkLeft().Seconds()*factor) {
+			room = int(width - held)
+		}
+	}
+	source := cluster.Source()
+	if source != nil && cluster.Eligible(source) {
+		consider(source, stay)
+	}
+	// Each job that is passed holds an executor, so the walk is short however many jobs wait.
+	for position := range cluster.Rank(&leastWorkLeft) {
+		job := cluster.Ranked(position)
+		if !below.yieldsTo(job, job.WorkLeft().Seconds()) {
+			break
+		}
+		if job != source {
+			consider(job, 1)
+		}
+	}
+	if below.job != nil {
+		return below.job, room
+	}
+	return over.job, 0
+}
 
-func (l leastWork) act(view *env.View, cluster *spark.View) env.Action {
-	scale, source := l.width/simkit.Pow(float64(len(view.Jobs())), l.jobsPower), cluster.Source()
-	// The job below its width with the least work, and of the others the one least over it.
-	var short, full *env.Job
-	room, shortWork, fullness := 0, math.Inf(1), math.Inf(1)
-	for _, job := range view.Jobs() {
-		work, factor := job.WorkLeft().Seconds(), 1.0
-		if job == source {
-			factor = l.stay
-		}
-		if !cluster.Eligible(job) || work*factor >= shortWork {
-			continue
-		}
-		width := min(max(1, math.Ceil(scale*simkit.Pow(work/referenceWork, l.workPower))), maxWidth)
-		if held := float64(cluster.Held(job)); held < width {
-			short, shortWork, room = job, work*factor, int(width-held)
-		} else if ratio := held / width * factor; ratio < fullness {
-			full, fullness = job, ratio
-		}
+// least is the job with the least value so far, with ties to the oldest.
+type least struct {
+	job   *env.Job
+	value float64
+}
+
+func (l *least) yieldsTo(job *env.Job, value float64) bool {
+	return l.job == nil || value < l.value || value == l.value && job.ID() < l.job.ID()
+}
+
+// offer reports whether the job has become the least.
+func (l *least) offer(job *env.Job, value float64) bool {
+	if !l.yieldsTo(job, value) {
+		return false
 	}
-	if short == nil {
-		short, room = full, cluster.Offered()
-	}
-	return cluster.Give(short, cluster.MostCritical(short), room)
+	l.job, l.value = job, value
+	return true
 }

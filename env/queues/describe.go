@@ -33,11 +33,13 @@ func (s *simulator) Describe(d *env.Description) {
 	}
 	running, started := make([]float64, len(s.workers)), make([]float64, len(s.workers))
 	workers, jobs, tasks := []float64{}, []float64{}, []float64{}
-	for i, w := range s.workers {
-		if running[i] = idle; w.running != idle {
+	for i := range s.workers {
+		w := &s.workers[i]
+		running[i] = idle
+		if w.running != idle {
 			running[i], started[i] = float64(s.core.AtSlot(int(w.running)).ID()), w.started.Seconds()
 		}
-		for _, entry := range w.queue {
+		for _, entry := range w.queue() {
 			workers, tasks = append(workers, float64(i)), append(tasks, float64(entry.waiting))
 			jobs = append(jobs, float64(s.view.Job(entry).ID()))
 		}
@@ -96,7 +98,8 @@ func (s *simulator) adoptRunning(jobs, started []float64, listed []counts) error
 			return fmt.Errorf("worker %d: %w", i, err)
 		}
 		w := &s.workers[i]
-		if w.started, err = workload.FromSeconds(started[i]); err != nil || w.started > s.core.Now() {
+		w.started, err = workload.FromSeconds(started[i])
+		if err != nil || w.started > s.core.Now() {
 			return fmt.Errorf("worker %d: started is %g; it must be from 0 to the state's time", i, started[i])
 		}
 		w.running = int32(job.Slot())
@@ -117,7 +120,7 @@ func (s *simulator) adoptEntries(workers, jobs, tasks []float64, listed []counts
 		if err := cmp.Or(badWorker, badTasks, badJob); err != nil {
 			return fmt.Errorf("entry %d: %w", i, err)
 		}
-		if queue := s.workers[index].queue; len(queue) > 0 && s.view.Job(queue[len(queue)-1]).ID() >= job.ID() {
+		if queue := s.workers[index].queue(); len(queue) > 0 && s.view.Job(queue[len(queue)-1]).ID() >= job.ID() {
 			return fmt.Errorf("entry %d: the entries of worker %d must be in rising order of job id", i, index)
 		}
 		s.enqueue(int32(index), job, int32(waiting))

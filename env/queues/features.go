@@ -17,23 +17,29 @@ func (s *simulator) Features(rows *env.Rows) {
 		x[stageUnstartedWork] = seconds(j.unstartedWork)
 		x[stageWorkers] = float32(j.entries)
 		x[stageTail] = seconds(f.tail() - s.core.Now())
-		x[stageLargestEntry] = seconds(env.Time(f.largest) * j.estimate)
+		x[stageLargestEntry] = seconds(s.view.LargestEntry(job))
 	}
-	s.entryFeatures(rows.Stages)
 	s.globalFeatures(rows.Global)
+	// No worker is offered once a time limit has cut the episode.
+	if s.turn < len(s.turns) {
+		rows.Global[globalLoad] = seconds(s.forecast.workers[s.turns[s.turn]].until - s.core.Now())
+		rows.Global[globalEntries] = float32(s.offered().queueLength())
+		s.entryFeatures(rows.Stages)
+		s.productFeatures(rows.Stages)
+	}
 }
 
 // entryFeatures fills the columns that are about the offered worker's entries.
 func (s *simulator) entryFeatures(stages env.Table) {
-	f, queue := &s.forecast, s.offered().queue
+	f, queue := &s.forecast, s.offered().queue()
 	ahead, leastLargest := env.Time(0), float32(math.MaxFloat32)
 	f.ranked = f.ranked[:0]
 	for position, entry := range queue {
 		j := &f.jobs[entry.slot]
 		x, size := stages.Row(int(j.row)), env.Time(entry.waiting)*s.jobs[entry.slot].estimate
 		x[stageEntrySize], x[stagePosition], x[stageWorkAhead] = seconds(size), float32(position), seconds(ahead)
-		x[stageSlack] = seconds(j.tail() - f.cells[entry.cell].end)
-		x[stageEntryShare] = float32(entry.waiting) / float32(j.largest)
+		x[stageSlack] = seconds(j.tail() - *f.endOf(entry))
+		x[stageEntryShare] = float32(entry.waiting) / float32(s.jobs[entry.slot].largest)
 		ahead, leastLargest = ahead+size, min(leastLargest, x[stageLargestEntry])
 		// Floats that are not negative sort as their bits do, and rows are in order of job id.
 		f.ranked = append(f.ranked, uint64(math.Float32bits(x[stageUnstartedWork]))<<32|uint64(j.row))
@@ -48,6 +54,18 @@ func (s *simulator) entryFeatures(stages env.Table) {
 	}
 }
 
+// productFeatures marks the offered worker's entries by unstarted work times largest entry.
+func (s *simulator) productFeatures(stages env.Table) {
+	product := func(x []float32) float64 { return float64(x[stageUnstartedWork]) * float64(x[stageLargestEntry]) }
+	var least []float32
+	for _, entry := range s.offered().queue() {
+		if x := stages.Row(int(s.forecast.jobs[entry.slot].row)); least == nil || product(x) < product(least) {
+			least = x
+		}
+	}
+	least[stageLeastProduct] = 1
+}
+
 func (s *simulator) globalFeatures(g []float32) {
 	now, total, greatest, busy := s.core.Now(), 0.0, env.Time(0), 0
 	for i, w := range s.forecast.workers {
@@ -56,8 +74,6 @@ func (s *simulator) globalFeatures(g []float32) {
 			busy++
 		}
 	}
-	g[globalLoad] = seconds(s.forecast.workers[s.turns[s.turn]].until - now)
-	g[globalEntries] = float32(len(s.offered().queue))
 	g[globalMeanLoad], g[globalGreatestLoad] = seconds(env.Time(total/float64(len(s.workers)))), seconds(greatest)
 	g[globalBusy] = float32(busy) / float32(len(s.workers))
 }

@@ -12,8 +12,8 @@ type forecast struct {
 	valid   bool
 	workers []workerForecast
 	jobs    []jobForecast // by slot
-	// cells has one for each entry. Those of a job lie together.
-	cells  []cell
+	// ends has the end of each share of each job. Those of a job lie together.
+	ends   []env.Time
 	ranked []uint64
 }
 
@@ -25,11 +25,10 @@ type workerForecast struct {
 const outdated = -1
 
 type jobForecast struct {
-	first, end int32 // its cells
-	// latest and largest are the greatest end and waiting among its cells, unless it is stale.
-	stale   bool
-	largest int32
-	latest  env.Time
+	first, end int32 // its part of ends
+	// latest is the greatest of those ends, unless it is stale.
+	stale  bool
+	latest env.Time
 	// row is its row in the features being written.
 	row int32
 	// runningUntil is the latest end of its running tasks.
@@ -38,15 +37,12 @@ type jobForecast struct {
 
 func (j *jobForecast) tail() env.Time { return max(j.latest, j.runningUntil) }
 
-type cell struct {
-	end     env.Time
-	waiting int32
-}
+func (f *forecast) endOf(entry Entry) *env.Time { return &f.ends[f.jobs[entry.slot].first+entry.share] }
 
 // noteStart follows the start of one of an entry's tasks.
 func (f *forecast) noteStart(worker int32, entry Entry) {
 	f.workers[worker].from, f.jobs[entry.slot].stale = outdated, true
-	f.cells[entry.cell] = cell{waiting: entry.waiting}
+	*f.endOf(entry) = 0
 }
 
 // updateForecast brings the forecast up to the present.
@@ -66,14 +62,14 @@ func (s *simulator) updateForecast() {
 			j.runningUntil = max(j.runningUntil, from)
 		}
 		if from != f.workers[i].from {
-			f.workers[i] = workerForecast{from, s.forecastQueue(w.queue, from)}
+			f.workers[i] = workerForecast{from, s.forecastQueue(w.queue(), from)}
 		}
 	}
 	for _, job := range s.core.Jobs() {
 		if j := &f.jobs[job.Slot()]; j.stale {
-			j.stale, j.latest, j.largest = false, 0, 0
-			for _, c := range f.cells[j.first:j.end] {
-				j.latest, j.largest = max(j.latest, c.end), max(j.largest, c.waiting)
+			j.stale, j.latest = false, 0
+			for _, end := range f.ends[j.first:j.end] {
+				j.latest = max(j.latest, end)
 			}
 		}
 	}
@@ -83,31 +79,26 @@ func (s *simulator) updateForecast() {
 func (s *simulator) forecastQueue(queue []Entry, end env.Time) env.Time {
 	for _, entry := range queue {
 		end += env.Time(entry.waiting) * s.jobs[entry.slot].estimate
-		c, j := &s.forecast.cells[entry.cell], &s.forecast.jobs[entry.slot]
-		if end < c.end && c.end == j.latest {
+		old, j := s.forecast.endOf(entry), &s.forecast.jobs[entry.slot]
+		if end < *old && *old == j.latest {
 			j.stale = true
 		}
-		c.end, j.latest = end, max(j.latest, end)
+		*old, j.latest = end, max(j.latest, end)
 	}
 	return end
 }
 
-// layOutForecast gives every entry a cell, and marks everything as out of date.
+// layOutForecast makes room for every entry's end, and marks everything as out of date.
 func (s *simulator) layOutForecast() {
-	f, cells := &s.forecast, int32(0)
+	f, count := &s.forecast, int32(0)
 	f.valid, f.workers, f.jobs = true, simkit.Sized(f.workers, len(s.workers)), simkit.Sized(f.jobs, len(s.jobs))
 	for _, job := range s.core.Jobs() {
-		f.jobs[job.Slot()] = jobForecast{first: cells, end: cells, stale: true}
-		cells += s.jobs[job.Slot()].entries
+		first := count
+		count += int32(len(s.jobs[job.Slot()].shares))
+		f.jobs[job.Slot()] = jobForecast{first: first, end: count, stale: true}
 	}
-	f.cells = simkit.Sized(f.cells, int(cells))
-	for i := range s.workers {
+	f.ends = simkit.Zeroed(f.ends, int(count))
+	for i := range f.workers {
 		f.workers[i].from = outdated
-		for k := range s.workers[i].queue {
-			entry := &s.workers[i].queue[k]
-			j := &f.jobs[entry.slot]
-			entry.cell, f.cells[j.end] = j.end, cell{waiting: entry.waiting}
-			j.end++
-		}
 	}
 }

@@ -24,6 +24,10 @@ func Model() *env.Model {
 	return &env.Model{
 		Name: "queues", About: "workers with queues of their own; a job ends with its slowest task", Version: 1,
 		Machine: "worker", SizeSetting: "workers", Columns: columns(),
+		Measures: []env.Column{
+			{Name: "mean_span_s", Unit: env.Seconds, About: "mean time from the start of a job's first task to the end of its last"},
+			{Name: "mean_wait_s", Unit: env.Seconds, About: "mean time from a job's arrival to the start of its first task"},
+		},
 		Settings: []settings.Setting{
 			{Name: "workers", Default: "100", About: "workers, each running one task at a time"},
 			{Name: "probe_ratio", Default: "2", About: "workers that an arriving job probes for each of its tasks"},
@@ -52,7 +56,8 @@ func (c cluster) NewSimulator(core *env.Core) env.Simulator {
 
 // Admit gives all the tasks of a job one duration, of at least a microsecond.
 func (c cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
-	admitted := &workload.Workload{Jobs: slices.Clone(w.Jobs), Skipped: w.Skipped, Notes: map[string]int{}}
+	admitted := *w
+	admitted.Jobs, admitted.Notes = slices.Clone(w.Jobs), map[string]int{}
 	maps.Copy(admitted.Notes, w.Notes)
 	for i, job := range w.Jobs {
 		err := c.check(job)
@@ -63,7 +68,7 @@ func (c cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 			return nil, fmt.Errorf("%s: %w", job.Label(i), err)
 		}
 	}
-	return admitted, nil
+	return &admitted, nil
 }
 
 func (c cluster) check(job *workload.Job) error {
@@ -93,9 +98,7 @@ func withOneDuration(job *workload.Job, notes map[string]int) (*workload.Job, er
 	} else if len(stage.Waves) > 0 || slices.Min(stage.Durations) != slices.Max(stage.Durations) {
 		notes[evened]++
 	}
-	even := &workload.Job{
-		Name: job.Name, Arrival: job.Arrival, Probes: job.Probes,
-		Stages: []workload.Stage{{Name: stage.Name, Tasks: stage.Tasks, Duration: max(1, stage.Estimate())}},
-	}
-	return even, even.Check()
+	even := *job
+	even.Stages = []workload.Stage{{Name: stage.Name, Tasks: stage.Tasks, Duration: max(1, stage.Estimate()), Requested: stage.Requested}}
+	return &even, even.Check()
 }

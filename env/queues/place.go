@@ -55,6 +55,7 @@ func (s *simulator) place(job *env.Job) {
 			s.lineUp(l.worker)
 		}
 	}
+	s.rankArrival(job)
 }
 
 // track gives a job that has just come a fresh state.
@@ -62,15 +63,22 @@ func (s *simulator) track(job *env.Job, duration env.Time) {
 	for len(s.jobs) <= job.Slot() {
 		s.jobs = append(s.jobs, jobState{})
 	}
-	s.jobs[job.Slot()] = jobState{duration: duration}
+	s.jobs[job.Slot()] = jobState{duration: duration, shares: s.jobs[job.Slot()].shares[:0]}
 	s.readEstimate(job)
 }
 
 func (s *simulator) enqueue(index int32, job *env.Job, tasks int32) {
 	w, j := &s.workers[index], &s.jobs[job.Slot()]
-	w.queue = append(w.queue, Entry{slot: int32(job.Slot()), waiting: tasks})
+	w.entries = append(w.entries, Entry{id: int32(job.ID()), slot: int32(job.Slot()), waiting: tasks, share: j.entries})
 	w.queued += env.Time(tasks) * j.duration
+	j.shares = append(j.shares, share{index, tasks})
 	j.entries++
+	if tasks > j.largest {
+		j.largest, j.atLargest = tasks, 0
+	}
+	if tasks == j.largest {
+		j.atLargest++
+	}
 }
 
 // draw picks distinct workers uniformly, by Floyd's method.

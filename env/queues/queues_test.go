@@ -79,7 +79,7 @@ func TestFeaturesByHand(t *testing.T) {
 		"tasks_waiting": {4, 1, 2}, "tasks_finished": {0, 0, 0}, "unstarted_work": {8, 5, 2}, "workers": {2, 1, 1},
 		"tail": {4, 9, 6}, "largest_entry": {4, 5, 2}, "entry_size": {4, 0, 2}, "position": {0, 0, 1},
 		"work_ahead": {0, 0, 4}, "slack": {0, 0, 0}, "work_rank": {1, 0, 0}, "least_work": {0, 0, 1},
-		"work_excess": {3, 0, 0}, "largest_excess": {1, 0, 0}, "entry_share": {1, 0, 1},
+		"work_excess": {3, 0, 0}, "largest_excess": {1, 0, 0}, "entry_share": {1, 0, 1}, "least_product": {0, 0, 1},
 	}
 	for i, column := range model.Columns.Stage {
 		got := []float32{rows.Stages.Row(0)[i], rows.Stages.Row(1)[i], rows.Stages.Row(2)[i]}

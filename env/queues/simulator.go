@@ -9,26 +9,42 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-const idle = -1
-
-type worker struct {
-	// queue is in order of job id.
-	queue []Entry
-	// running is the slot of the job whose task began at started, or idle.
-	running int32
-	// listed says that the worker is in turns or held.
-	listed  bool
-	started env.Time
-	// end and queued are true times, which placement reads and policies never see.
-	end, queued env.Time
-}
-
 // jobState is the model's own part of a job in the system.
 type jobState struct {
 	// estimate and unstartedWork repeat what the core knows, close together for queue scans.
 	estimate, unstartedWork env.Time
-	duration                env.Time
-	entries                 int32
+	// key is the job's place in the policy's Order.
+	key      float64
+	duration env.Time
+	// shares has one for each entry that the job was placed with, and entries counts those left.
+	shares  []share
+	entries int32
+	// largest is the most tasks that wait in one entry, and atLargest how many entries have so many.
+	largest, atLargest int32
+}
+
+type share struct{ worker, waiting int32 }
+
+// takeTask notes that one of a share's tasks has started.
+func (j *jobState) takeTask(index int32) {
+	j.unstartedWork -= j.estimate
+	taken := &j.shares[index]
+	taken.waiting--
+	if taken.waiting == 0 {
+		j.entries--
+	}
+	if taken.waiting+1 < j.largest {
+		return
+	}
+	j.atLargest--
+	if j.atLargest == 0 {
+		j.largest--
+		for _, other := range j.shares {
+			if other.waiting == j.largest {
+				j.atLargest++
+			}
+		}
+	}
 }
 
 type simulator struct {
@@ -46,25 +62,31 @@ type simulator struct {
 	// worked is the length of the finished tasks, in microseconds.
 	worked float64
 
+	// order is the one that the jobs' keys are for, or nil.
+	order *Order
+
 	placer   placer
 	forecast forecast
 }
 
 func (s *simulator) Reset() {
 	for i := range s.workers {
-		s.workers[i] = worker{queue: s.workers[i].queue[:0], running: idle}
+		w := &s.workers[i]
+		*w = worker{entries: w.entries[:0], running: idle, index: w.index}
+		w.index.built = false
 	}
 	s.ends.Reset()
 	s.turns, s.held, s.turn, s.worked = s.turns[:0], s.held[:0], 0, 0
-	s.forecast.valid = false
+	s.order, s.forecast.valid = nil, false
 }
 
 func (s *simulator) Advance() {
 	for {
 		for ; s.turn < len(s.turns); s.turn++ {
-			if len(s.offered().queue) > 1 {
+			if s.offered().queueLength() > 1 {
 				return
 			}
+			s.offered().closeGaps()
 			s.start(0)
 		}
 		if !s.beginInstant() {
@@ -110,13 +132,15 @@ func (s *simulator) nextEnd() env.Time {
 func (s *simulator) finish(index int32) {
 	w := &s.workers[index]
 	job, j := s.core.AtSlot(int(w.running)), &s.jobs[w.running]
-	s.core.EndTask(job, 0, j.duration)
-	s.worked += float64(j.duration)
+	took := s.core.Now() - w.started
+	s.core.EndTask(job, 0, took)
+	s.worked += float64(took)
 	if stage := job.Stage(0); stage.Finished() {
 		s.core.EndStage(job, 0, nil)
 		s.core.Depart(job)
 	} else if stage.Estimate() != j.estimate {
 		s.readEstimate(job)
+		s.rekey(job)
 	}
 	w.running = idle
 	s.lineUp(index)
@@ -132,7 +156,7 @@ func (s *simulator) readEstimate(job *env.Job) {
 
 // lineUp gives a worker a turn in this instant, if it is idle and has a queue.
 func (s *simulator) lineUp(index int32) {
-	if w := &s.workers[index]; w.running == idle && !w.listed && len(w.queue) > 0 {
+	if w := &s.workers[index]; w.running == idle && !w.listed && w.queueLength() > 0 {
 		w.listed, s.turns = true, append(s.turns, index)
 	}
 }
@@ -140,20 +164,16 @@ func (s *simulator) lineUp(index int32) {
 // start runs a task of an entry on the worker whose turn it is.
 func (s *simulator) start(position int) {
 	index, w, now := s.turns[s.turn], s.offered(), s.core.Now()
-	entry := &w.queue[position]
+	entry := w.takeTask(position)
 	job, j := s.core.AtSlot(entry.Slot()), &s.jobs[entry.slot]
 	s.core.StartTask(job, 0)
-	j.unstartedWork -= j.estimate
+	j.takeTask(entry.share)
 	w.running, w.listed, w.started, w.end = entry.slot, false, now, now+j.duration
 	w.queued -= j.duration
 	s.ends.Push(w.end, index)
-	entry.waiting--
+	s.rankStart(job, w, entry)
 	if s.forecast.valid {
-		s.forecast.noteStart(index, *entry)
-	}
-	if entry.waiting == 0 {
-		w.queue = simkit.Remove(w.queue, position)
-		j.entries--
+		s.forecast.noteStart(index, entry)
 	}
 	if s.core.Tracing() {
 		s.core.Record(env.Span{Machine: index, Job: int32(job.ID()), Share: 1, Start: now, End: w.end})
@@ -169,9 +189,8 @@ func (s *simulator) Apply(action env.Action) error {
 	if action.Option != 0 {
 		return fmt.Errorf("there is no option %d: the only one is 0", action.Option)
 	}
-	slot := s.core.Job(action.Job).Slot()
-	position := slices.IndexFunc(s.offered().queue, func(e Entry) bool { return e.Slot() == slot })
-	if position < 0 {
+	position, found := s.offered().find(action.Job)
+	if !found {
 		return fmt.Errorf("job %d has no task waiting on worker %d", action.Job, s.turns[s.turn])
 	}
 	s.start(position)
@@ -185,7 +204,7 @@ func (s *simulator) Candidates(dst []env.Candidate) []env.Candidate {
 	if s.turn == len(s.turns) {
 		return dst // a watcher is asking, and no worker is idle
 	}
-	for _, entry := range s.offered().queue {
+	for _, entry := range s.offered().queue() {
 		dst = append(dst, env.Candidate{Job: s.core.AtSlot(entry.Slot()), Options: 1})
 	}
 	return dst
@@ -196,17 +215,6 @@ func (s *simulator) OptionIDs(_ env.Candidate, dst []int32) []int32 { return app
 func (s *simulator) OptionFeatures(env.Candidate, []int32, env.Table) {}
 
 func (s *simulator) Own() any { return &s.view }
-
-func (s *simulator) Clone(core *env.Core) env.Simulator {
-	twin := *s
-	twin.core, twin.view.s, twin.placer, twin.forecast = core, &twin, placer{}, forecast{}
-	twin.workers, twin.jobs, twin.ends = slices.Clone(s.workers), slices.Clone(s.jobs), s.ends.Clone()
-	for i := range twin.workers {
-		twin.workers[i].queue = slices.Clone(s.workers[i].queue)
-	}
-	twin.turns, twin.held = slices.Clone(s.turns), slices.Clone(s.held)
-	return &twin
-}
 
 func (s *simulator) Utilization() float64 {
 	now, worked := s.core.Now(), s.worked

@@ -2,19 +2,6 @@ package queues
 
 import "github.com/dagym/dagym/env"
 
-// Entry is the tasks of one job that wait on one worker.
-type Entry struct {
-	slot, waiting int32
-	// cell is its place in the forecast, while that is valid.
-	cell int32
-}
-
-// Slot is the Slot of the entry's job.
-func (e Entry) Slot() int { return int(e.slot) }
-
-// Waiting counts the entry's tasks.
-func (e Entry) Waiting() int { return int(e.waiting) }
-
 // View is what a policy may know of the workers beside env.View, whose Own returns it.
 // All its times are estimates.
 type View struct{ s *simulator }
@@ -26,7 +13,7 @@ func (v *View) Workers() int { return len(v.s.workers) }
 func (v *View) Offered() int { return int(v.s.turns[v.s.turn]) }
 
 // Queue lists a worker's entries, by job id. It is valid until the next step. Do not change it.
-func (v *View) Queue(worker int) []Entry { return v.s.workers[worker].queue }
+func (v *View) Queue(worker int) []Entry { return v.s.workers[worker].queue() }
 
 // Running returns the job whose task a worker runs, or nil, and the time left on that task.
 func (v *View) Running(worker int) (*env.Job, env.Time) {
@@ -45,6 +32,12 @@ func (v *View) Duration(e Entry) env.Time { return v.s.jobs[e.slot].estimate }
 
 // UnstartedWork is the length of the waiting tasks of an entry's job, on all workers.
 func (v *View) UnstartedWork(e Entry) env.Time { return v.s.jobs[e.slot].unstartedWork }
+
+// LargestEntry is the size of a job's largest entry, on any worker.
+func (v *View) LargestEntry(job *env.Job) env.Time {
+	j := &v.s.jobs[job.Slot()]
+	return env.Time(j.largest) * j.estimate
+}
 
 // freeAt is when a worker is expected to be idle. An overdue task is expected to end now.
 func (s *simulator) freeAt(w *worker) env.Time {

@@ -84,6 +84,7 @@ func (s *simulator) nextInstant() bool {
 	for s.nextEvent() == now {
 		_, e := s.events.Pop()
 		if e.task == none {
+			s.jobs[e.job].delayed--
 			s.submit(&s.jobs[e.job], e.stage)
 		} else {
 			s.endTask(e)
@@ -151,11 +152,13 @@ func (s *simulator) endTask(task event) {
 
 // unlock begins the delay of a stage whose parents have all ended.
 func (s *simulator) unlock(j *jobState, stage int32) {
-	if s.stageDelay == 0 {
+	delay := s.stageDelay + j.spec.Stages[stage].Delay
+	if delay == 0 {
 		s.submit(j, stage)
 		return
 	}
-	s.events.Push(s.core.Now()+s.stageDelay, event{job: int32(j.job.Slot()), stage: stage, task: none})
+	j.delayed++
+	s.events.Push(s.core.Now()+delay, event{job: int32(j.job.Slot()), stage: stage, task: none})
 }
 
 // submit makes a stage ready. The first of a submission to be ready dates them all.

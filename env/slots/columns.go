@@ -6,14 +6,15 @@ const (
 	stageReady = iota
 	stageShare
 	stageUnstartedTime
-	stageTimeAlone
+	stagePathTime
+	stageLongestPath
 	stageColumns
 )
 
 const (
 	jobUnstartedTime = iota
-	jobTimeAlone
-	jobParallelism
+	jobUnstartedExcess
+	jobLeastUnstarted
 	jobReadyWaves
 	jobColumns
 )
@@ -21,6 +22,7 @@ const (
 const (
 	globalFree = iota
 	globalFreeShare
+	globalReadyJobs
 	globalReadyWaves
 	globalUnstartedTime
 	globalRunningLength
@@ -45,24 +47,26 @@ const (
 	optionColumns
 )
 
-// columns of stages and jobs depend on that job alone, and not on the time.
+// columns of a stage depend on its job alone, and not on the time.
 func columns() env.Columns {
 	return env.Columns{
 		Stage: []env.Column{
 			stageReady:         {Name: "ready", Unit: env.Flag, About: "submitted, with a task yet to start"},
 			stageShare:         {Name: "share", Unit: env.Ratio, About: "share of the slots that run its tasks"},
 			stageUnstartedTime: {Name: "unstarted_time", Unit: env.Seconds, About: "unstarted work over the number of slots"},
-			stageTimeAlone:     {Name: "time_left_alone", Unit: env.Seconds, About: "the greater of critical_path_time, and critical_path_work over the number of slots"},
+			stagePathTime:      {Name: "path_time", Unit: env.Seconds, About: "critical_path_time plus critical_path_work over the number of slots"},
+			stageLongestPath:   {Name: "longest_path", Unit: env.Flag, About: "its job's first ready stage with the greatest path_time"},
 		},
 		Job: []env.Column{
-			jobUnstartedTime: {Name: "unstarted_time", Unit: env.Seconds, About: "unstarted work over the number of slots"},
-			jobTimeAlone:     {Name: "time_left_alone", Unit: env.Seconds, About: "the greater of critical_path_time, and work left over the number of slots"},
-			jobParallelism:   {Name: "parallelism", Unit: env.Ratio, About: "share of the slots that it would fill over time_left_alone"},
-			jobReadyWaves:    {Name: "ready_waves", Unit: env.Count, About: "unstarted tasks of its ready stages over the number of slots"},
+			jobUnstartedTime:   {Name: "unstarted_time", Unit: env.Seconds, About: "unstarted work over the number of slots"},
+			jobUnstartedExcess: {Name: "unstarted_excess", Unit: env.Count, About: "its unstarted_time over least_unstarted_time, less 1, or 0: observed as the log of the ratio"},
+			jobLeastUnstarted:  {Name: "least_unstarted", Unit: env.Flag, About: "the oldest job with a ready stage and the least unstarted work"},
+			jobReadyWaves:      {Name: "ready_waves", Unit: env.Count, About: "unstarted tasks of its ready stages over the number of slots"},
 		},
 		Global: []env.Column{
 			globalFree:           {Name: "free", Unit: env.Count, About: "slots that run no task"},
 			globalFreeShare:      {Name: "free_share", Unit: env.Ratio, About: "their share of the slots"},
+			globalReadyJobs:      {Name: "ready_jobs", Unit: env.Count, About: "jobs that have a ready stage"},
 			globalReadyWaves:     {Name: "ready_waves", Unit: env.Count, About: "unstarted tasks of all ready stages over the number of slots"},
 			globalUnstartedTime:  {Name: "unstarted_time", Unit: env.Seconds, About: "all jobs' unstarted work over the number of slots"},
 			globalRunningLength:  {Name: "running_length", Unit: env.Seconds, About: "harmonic mean of the running tasks' estimates: the time in which as many slots come free"},

@@ -43,6 +43,7 @@ func (s *simulator) Adopt(d *env.Description) error {
 	if err := describedNames.Check(d); err != nil {
 		return err
 	}
+	s.described = true
 	for row, job := range s.core.Jobs() {
 		j := s.enter(job)
 		s.running += job.Running()
@@ -60,6 +61,8 @@ func (s *simulator) Adopt(d *env.Description) error {
 	return err
 }
 
+func (s *simulator) PresentSize() int { return s.slots }
+
 func (s *simulator) adoptStage(j *jobState, stage int, facts env.Facts) error {
 	progress := j.job.Stage(stage)
 	delayed, badDelayed := wholeFact(facts, factDelayed, 0, 0, 1)
@@ -74,7 +77,11 @@ func (s *simulator) adoptStage(j *jobState, stage int, facts env.Facts) error {
 			return fmt.Errorf("fact %s: %w", factSubmitted, err)
 		}
 	}
-	if !progress.Runnable() || delayed == 1 {
+	if !progress.Runnable() {
+		return nil
+	}
+	if delayed == 1 {
+		j.delayed++
 		return nil
 	}
 	s.list(j, int32(stage), submitted)

@@ -8,66 +8,102 @@ import (
 
 func seconds(t env.Time) float32 { return float32(t) * 1e-6 }
 
-// totals are what the global columns gather from the jobs. Times are in seconds.
-type totals struct {
-	readyTasks, comingTasks, unstartedWork float32
-	// endRate is how many running tasks end in a second.
-	endRate                      float32
-	leastUnstarted, shortestTask float32
+// summary is what the rows of jobs and the global row need of one job's stages. It is kept until
+// the job changes. Times are in seconds.
+type summary struct {
+	known    bool
+	revision uint64
+
+	readyTasks, comingTasks, unstartedWork, shortestTask float32
+	// endRate is how many of its running tasks end in a second.
+	endRate float32
+}
+
+func (j *jobState) summarize() *summary {
+	sum := &j.summary
+	if sum.known && sum.revision == j.job.Revision() {
+		return sum
+	}
+	*sum = summary{known: true, revision: j.job.Revision(), shortestTask: math.MaxFloat32}
+	for i := range j.stages {
+		stage := j.job.Stage(i)
+		unstarted, estimate := float32(stage.Unstarted()), seconds(stage.Estimate())
+		if j.isReady(i) {
+			sum.readyTasks, sum.shortestTask = sum.readyTasks+unstarted, min(sum.shortestTask, estimate)
+		} else if unstarted > 0 && parentsHaveStarted(j.job, i) {
+			sum.comingTasks += unstarted
+		}
+		sum.endRate += float32(stage.Running()) / max(estimate, seconds(1))
+		sum.unstartedWork += float32(unstarted * estimate)
+	}
+	return sum
 }
 
 func (s *simulator) Features(rows *env.Rows) {
-	sum, stageRow := totals{leastUnstarted: math.MaxFloat32, shortestTask: math.MaxFloat32}, 0
+	least := s.globalFeatures(rows.Global[:globalColumns])
+	slots, stageRow := float32(s.slots), 0
 	for row, job := range s.core.Jobs() {
-		s.jobFeatures(s.state(job), rows.Jobs.Row(row)[:jobColumns], &rows.Stages, stageRow, &sum)
+		j, x := s.state(job), rows.Jobs.Row(row)[:jobColumns]
+		x[jobUnstartedTime], x[jobReadyWaves] = j.summary.unstartedWork/slots, j.summary.readyTasks/slots
+		if least != nil {
+			work := least.summary.unstartedWork
+			x[jobUnstartedExcess] = max(0, j.summary.unstartedWork-work) / max(work, seconds(1))
+			x[jobLeastUnstarted] = env.Bit(j == least)
+		}
+		if !rows.Rests(row, j.delayed == 0) {
+			s.stageFeatures(j, &rows.Stages, stageRow)
+		}
 		stageRow += job.StagesLeft()
-	}
-	g, slots := rows.Global[:globalColumns], float32(s.slots)
-	g[globalFree], g[globalFreeShare] = float32(s.free), float32(s.free)/slots
-	g[globalReadyWaves], g[globalComingWaves] = sum.readyTasks/slots, sum.comingTasks/slots
-	g[globalUnstartedTime], g[globalStageDelay] = sum.unstartedWork/slots, seconds(s.stageDelay)
-	if sum.endRate > 0 {
-		g[globalRunningLength] = float32(s.running) / sum.endRate
-	}
-	if s.readyStages > 0 {
-		g[globalLeastUnstarted], g[globalShortestTask] = sum.leastUnstarted/slots, sum.shortestTask
 	}
 }
 
-// jobFeatures fills a job's row, and its stages' rows from the given one on.
-func (s *simulator) jobFeatures(j *jobState, x []float32, stages *env.Table, row int, sum *totals) {
+// globalFeatures summarizes every job. Of those with a ready stage, it returns the one with the
+// least unstarted work, or nil.
+func (s *simulator) globalFeatures(g []float32) (least *jobState) {
+	all := summary{shortestTask: math.MaxFloat32}
+	for _, job := range s.core.Jobs() {
+		j := s.state(job)
+		sum := j.summarize()
+		all.readyTasks += sum.readyTasks
+		all.comingTasks += sum.comingTasks
+		all.unstartedWork += sum.unstartedWork
+		all.endRate += sum.endRate
+		if len(j.ready) == 0 {
+			continue
+		}
+		g[globalReadyJobs]++
+		all.shortestTask = min(all.shortestTask, sum.shortestTask)
+		if least == nil || sum.unstartedWork < least.summary.unstartedWork {
+			least = j
+		}
+	}
 	slots := float32(s.slots)
-	var unstartedWork, criticalTime, readyTasks float32
+	g[globalFree], g[globalFreeShare] = float32(s.free), float32(s.free)/slots
+	g[globalReadyWaves], g[globalComingWaves] = all.readyTasks/slots, all.comingTasks/slots
+	g[globalUnstartedTime], g[globalStageDelay] = all.unstartedWork/slots, seconds(s.stageDelay)
+	if all.endRate > 0 {
+		g[globalRunningLength] = float32(s.running) / all.endRate
+	}
+	if least != nil {
+		g[globalLeastUnstarted], g[globalShortestTask] = least.summary.unstartedWork/slots, all.shortestTask
+	}
+	return least
+}
+
+// stageFeatures fills the rows of a job's unfinished stages, from the given one on.
+func (s *simulator) stageFeatures(j *jobState, rows *env.Table, row int) {
+	slots, longest := float32(s.slots), s.view.LongestPath(j.job)
 	for i := range j.stages {
 		stage := j.job.Stage(i)
 		if stage.Finished() {
 			continue
 		}
-		y, unstarted, estimate := stages.Row(row)[:stageColumns], float32(stage.Unstarted()), seconds(stage.Estimate())
-		work := float32(unstarted * estimate)
-		y[stageShare], y[stageUnstartedTime] = float32(stage.Running())/slots, work/slots
-		y[stageTimeAlone] = max(seconds(stage.CriticalTime()), seconds(stage.CriticalWork())/slots)
-		if j.isReady(i) {
-			y[stageReady] = 1
-			readyTasks, sum.shortestTask = readyTasks+unstarted, min(sum.shortestTask, estimate)
-		} else if stage.Unstarted() > 0 && parentsHaveStarted(j.job, i) {
-			sum.comingTasks += unstarted
-		}
-		if stage.Running() > 0 {
-			sum.endRate += float32(stage.Running()) / max(estimate, seconds(1))
-		}
-		unstartedWork, criticalTime = unstartedWork+work, max(criticalTime, seconds(stage.CriticalTime()))
+		x := rows.Row(row)[:stageColumns]
+		x[stageReady], x[stageLongestPath] = env.Bit(j.isReady(i)), env.Bit(i == longest)
+		x[stageShare] = float32(stage.Running()) / slots
+		x[stageUnstartedTime] = float32(stage.Unstarted()) * seconds(stage.Estimate()) / slots
+		x[stagePathTime] = float32(s.pathTime(stage) * 1e-6)
 		row++
-	}
-	spread := seconds(j.job.WorkLeft()) / slots
-	x[jobUnstartedTime], x[jobReadyWaves] = unstartedWork/slots, readyTasks/slots
-	x[jobTimeAlone] = max(criticalTime, spread)
-	if spread > 0 {
-		x[jobParallelism] = spread / x[jobTimeAlone]
-	}
-	sum.readyTasks, sum.unstartedWork = sum.readyTasks+readyTasks, sum.unstartedWork+unstartedWork
-	if len(j.ready) > 0 {
-		sum.leastUnstarted = min(sum.leastUnstarted, unstartedWork)
 	}
 }
 

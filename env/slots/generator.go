@@ -73,7 +73,7 @@ func (m *mix) job(index int) *workload.Job {
 	job := &workload.Job{Name: fmt.Sprintf("queries-%d", index), Template: template}
 	size := d.around(1, m.runSpread)
 	for _, planned := range m.plan(number) {
-		job.Stages = append(job.Stages, planned.run(&d, size))
+		job.Stages = append(job.Stages, planned.run(&d, size, m.work/1000))
 	}
 	return job
 }
@@ -158,14 +158,15 @@ func (m *mix) relativeWork(number int) float64 {
 }
 
 // run is the stage in one run. More input gives a scan more tasks, and other stages longer ones.
-func (p plannedStage) run(d *dice, size float64) workload.Stage {
+// However little a task has to do, it takes about launch seconds.
+func (p plannedStage) run(d *dice, size, launch float64) workload.Stage {
 	const mostTasks = 20_000
 	tasks := p.tasks
 	if p.name == scan {
 		tasks = float64(tasks * size)
 	}
 	durations := make([]workload.Time, int(min(max(1, tasks+0.5), mostTasks)))
-	mean := d.around(p.work*size, 0.15) / float64(len(durations))
+	mean := launch + d.around(p.work*size, 0.15)/float64(len(durations))
 	median := mean * simkit.Exp(-p.skew*p.skew/2)
 	for i := range durations {
 		durations[i] = max(1, workload.Round(min(d.around(median, p.skew), workload.MaxTime.Seconds())))

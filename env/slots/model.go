@@ -10,7 +10,10 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-const maxSlots = 1_000_000
+const (
+	maxSlots    = 1_000_000
+	measureHeld = "held_idle"
+)
 
 // narrowed is the reason under which Admit counts the jobs that it changes.
 const narrowed = "jobs whose waves were cut down to those of the narrowest width"
@@ -20,9 +23,10 @@ func Model() *env.Model {
 	return &env.Model{
 		Name: "slots", About: "the cores of one Spark application; an option is how many tasks at once", Version: 1,
 		Machine: "slot", SizeSetting: "slots", Ordered: true, Columns: columns(),
+		Measures: []env.Column{{Name: measureHeld, Unit: env.Ratio, About: "share of the slots' time that was idle while a stage was ready"}},
 		Settings: []settings.Setting{
 			{Name: "slots", Default: "64", About: "tasks that can run at once"},
-			{Name: "stage_delay", Default: "0", About: "seconds that the driver takes to submit a stage"},
+			{Name: "stage_delay", Default: "0", About: "seconds that the driver takes to submit a stage, beyond the stage's own delay"},
 		},
 		Configure: func(values *settings.Values) (env.Cluster, error) {
 			return cluster{

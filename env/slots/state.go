@@ -18,6 +18,8 @@ type simulator struct {
 	cluster
 	core *env.Core
 	view View
+	// described says that the state was adopted, and has no events.
+	described bool
 
 	jobs   []jobState // by the job's Slot
 	events simkit.Queue[event]
@@ -53,6 +55,9 @@ type jobState struct {
 	ready []int32
 	// submitted has the time of each of the job's submissions, or none until it is made.
 	submitted []env.Time
+	// delayed counts the stages whose parents have ended and that are not ready yet.
+	delayed int
+	summary summary
 }
 
 type stageState struct {
@@ -96,6 +101,7 @@ func (j *jobState) isReady(stage int) bool {
 func (s *simulator) list(j *jobState, stage int32, submitted env.Time) {
 	at, _ := slices.BinarySearch(j.ready, stage)
 	j.ready, j.stages[stage].submitted = slices.Insert(j.ready, at, stage), submitted
+	j.summary.known = false
 	s.readyStages++
 	s.ranking.Touch(j.job.Slot())
 }
@@ -127,8 +133,21 @@ func (s *simulator) CopyFrom(other env.Simulator) {
 		j, original := s.enter(job), from.state(job)
 		copy(j.stages, original.stages)
 		copy(j.submitted, original.submitted)
-		j.ready = append(j.ready, original.ready...)
+		j.ready, j.delayed = append(j.ready, original.ready...), original.delayed
 	}
+}
+
+func (s *simulator) Redraw() {
+	for _, job := range s.core.Jobs() {
+		s.state(job).spec = s.core.Spec(job)
+	}
+	now := s.core.Now()
+	s.events.Retime(func(at env.Time, e *event) env.Time {
+		if e.task == none {
+			return at
+		}
+		return now + s.core.Remaining(s.jobs[e.job].job, int(e.stage), int(e.task), now-e.started)
+	})
 }
 
 func (s *simulator) Own() any { return &s.view }
@@ -151,5 +170,5 @@ func (s *simulator) shareOfCapacity(total float64) float64 {
 func (s *simulator) Utilization() float64 { return s.shareOfCapacity(s.busy) }
 
 func (s *simulator) Measures() []env.Measure {
-	return []env.Measure{{Name: "held_idle", Value: s.shareOfCapacity(s.heldIdle)}}
+	return []env.Measure{{Name: measureHeld, Value: s.shareOfCapacity(s.heldIdle)}}
 }

@@ -23,6 +23,23 @@ func (v *View) Submitted(job *env.Job, stage int) env.Time {
 	return v.s.state(job).stages[stage].submitted
 }
 
+// LongestPath is the job's first ready stage with the longest way to the job's end, counting
+// both the chain of tasks and the chain of work spread over all slots. It is -1 if none is ready.
+func (v *View) LongestPath(job *env.Job) int {
+	best, longest := none, -1.0
+	for _, stage := range v.Ready(job) {
+		if time := v.s.pathTime(job.Stage(int(stage))); time > longest {
+			best, longest = int(stage), time
+		}
+	}
+	return best
+}
+
+// pathTime is in microseconds.
+func (s *simulator) pathTime(stage *env.Stage) float64 {
+	return float64(stage.CriticalTime()) + float64(stage.CriticalWork())/float64(s.slots)
+}
+
 // Grant is the action that lets a ready stage run so many more tasks, or as many as it could.
 func (v *View) Grant(job *env.Job, stage, more int) env.Action {
 	progress := job.Stage(stage)

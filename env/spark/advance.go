@@ -28,15 +28,39 @@ func (s *simulator) nextEvent() {
 		if !s.core.AdvanceTo(at) {
 			return
 		}
-		if s.executors[x].activity == travelling {
+		ex := &s.executors[x]
+		if ex.activity == travelling {
 			s.queue.Pop()
 			s.land(x)
 			return
 		}
-		if !s.endTask(x) {
+		j, stage, took := &s.jobs[ex.slot], ex.stage, at-ex.since
+		s.core.EndTask(j.job, int(stage), took)
+		s.busy += float64(took)
+		j.index.touch(stage)
+		s.ranking.touch(j)
+		if j.job.Stage(int(stage)).Unstarted() == 0 {
+			ex.activity = resting
 			s.queue.Pop()
 			s.leaveStage(x)
 			return
+		}
+		// The executor goes on to the stage's next task. Nearly all events take this path.
+		state := &j.stages[stage]
+		if state.demand == 1 {
+			s.addDemand(j, stage, -1)
+		} else {
+			state.demand--
+		}
+		task := s.core.StartTask(j.job, int(stage))
+		duration, drawn := state.sampler.drawnAhead(task, j.attached, s.advances)
+		if !drawn {
+			duration = s.laterDuration(j, stage, task)
+		}
+		ex.since, ex.previous = at, stage
+		s.queue.Replace(at+duration, x)
+		if s.core.Tracing() {
+			s.record(x, j, stage, at+duration)
 		}
 	}
 	if arrival == workload.Never {
@@ -53,27 +77,6 @@ func (s *simulator) arrive() {
 		s.enter(s.core.Arrive())
 	}
 	s.offerPool(none, s.common.size)
-}
-
-// endTask ends the task at the head of the queue, and reports whether the executor has gone on
-// to the stage's next. Nearly all events take this path alone.
-func (s *simulator) endTask(x int32) bool {
-	ex := &s.executors[x]
-	j, took := &s.jobs[ex.slot], s.core.Now()-ex.since
-	s.core.EndTask(j.job, int(ex.stage), took)
-	s.busy += float64(took)
-	j.index.touch(ex.stage)
-	if j.job.Stage(int(ex.stage)).Unstarted() == 0 {
-		ex.activity = resting
-		return false
-	}
-	if stage := &j.stages[ex.stage]; stage.demand == 1 {
-		s.addDemand(j, ex.stage, -1)
-	} else {
-		stage.demand--
-	}
-	s.queue.Replace(s.beginTask(x, j, ex.stage), x)
-	return true
 }
 
 // leaveStage deals with an executor that has ended a task of a stage with no more to start.
@@ -105,7 +108,12 @@ func (s *simulator) leaveStage(x int32) {
 
 // endStage reports whether the stage has unlocked a child.
 func (s *simulator) endStage(j *jobState, stage int32) bool {
+	work := j.job.Work()
 	s.unlocked = s.core.EndStage(j.job, int(stage), s.unlocked[:0])
+	// Under estimates=history, the end of a stage corrects the estimates of those to come.
+	if j.job.Work() != work {
+		j.index.touchAll()
+	}
 	for _, child := range s.unlocked {
 		j.unlocks++
 		j.stages[child].unlockOrder = j.unlocks

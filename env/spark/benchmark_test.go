@@ -29,7 +29,7 @@ func benchmarkEpisodes(b *testing.B, e *env.Env, p agent.Policy) {
 func BenchmarkTPCHEpisode(b *testing.B) {
 	for _, jobs := range []int{200, 50_000} {
 		b.Run(fmt.Sprint("jobs=", jobs), func(b *testing.B) {
-			benchmarkEpisodes(b, open(b, catalog.Spec{Inline: tpch(b), Interval: 25, Jobs: jobs}), policy(b, "fair"))
+			benchmarkEpisodes(b, open(b, catalog.Spec{Inline: tpch(b), Interval: 25, Jobs: jobs, Set: set{"interpolation": "decima"}}), policy(b, "fair"))
 		})
 	}
 }

@@ -6,6 +6,10 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
+// aheadTasks is how many of a stage's later tasks are drawn in one go. Their samples lie far
+// apart in memory, and the processor can then wait for them all at once.
+const aheadTasks = 16
+
 // sampler keeps what a stage's draws have in common from one task to the next.
 type sampler struct {
 	// key is good for one call of Advance, since the episode may be reseeded between two.
@@ -13,6 +17,39 @@ type sampler struct {
 	// A job of this many executors draws from level or, with the chance higher / 2^32, the next.
 	executors, level int32
 	higher           uint32
+	// ahead has the lengths of count tasks from first on, if each follows a task of this stage.
+	first, count int32
+	ahead        [aheadTasks]env.Time
+}
+
+// drawnAhead returns a later task's length, if it has been drawn and is still good.
+func (from *sampler) drawnAhead(task int, executors int32, advance uint64) (duration env.Time, drawn bool) {
+	at := uint32(task) - uint32(from.first)
+	return from.ahead[at%aheadTasks], at < uint32(from.count) && from.executors == executors && from.advance == advance
+}
+
+// laterDuration is the length of a task that follows one of its own stage on the same executor.
+func (s *simulator) laterDuration(j *jobState, stage int32, task int) env.Time {
+	spec := &j.spec.Stages[stage]
+	if len(spec.Waves) == 0 {
+		return s.duration(j, stage, stage, task)
+	}
+	from := s.sampler(j, stage)
+	if duration, drawn := from.drawnAhead(task, j.attached, s.advances); drawn {
+		return duration
+	}
+	var levels [2][]env.Time
+	levels[0], _ = samplesOf(&spec.Waves[from.level], stage, stage)
+	if from.higher > 0 {
+		levels[1], _ = samplesOf(&spec.Waves[from.level+1], stage, stage)
+	}
+	from.first, from.count = int32(task), int32(min(aheadTasks, spec.Tasks-task))
+	for i := range from.ahead[:from.count] {
+		draw := simkit.Mix(from.key, uint64(task+i))
+		samples := levels[from.levelsUp(draw)]
+		from.ahead[i] = samples[simkit.Below(draw, len(samples))]
+	}
+	return from.ahead[0]
 }
 
 // duration draws the length of a stage's task-th task, on an executor with the given last stage.
@@ -30,24 +67,46 @@ func (s *simulator) duration(j *jobState, stage, last int32, task int) env.Time 
 		}
 		return spec.Duration + warmup
 	}
-	from := &j.stages[stage].sampler
-	if from.advance != s.advances {
-		from.key, from.advance = s.core.Draw(j.job, int(stage)), s.advances
-	}
-	if from.executors != j.attached {
-		s.locate(from, spec, j.attached)
-	}
-	// The low half of the draw chooses the level, with no branch, and the high half the sample.
+	from := s.sampler(j, stage)
 	draw := simkit.Mix(from.key, uint64(task))
-	wave := &spec.Waves[uint64(from.level)+(uint64(uint32(draw))-uint64(from.higher))>>63]
-	samples := wave.First
-	switch {
-	case last == stage && len(wave.Rest) > 0:
-		samples = wave.Rest
-	case last == none && len(wave.Fresh) > 0, len(samples) == 0:
-		samples, warmup = wave.Fresh, 0
+	samples, fresh := samplesOf(&spec.Waves[uint64(from.level)+from.levelsUp(draw)], stage, last)
+	if fresh {
+		warmup = 0
 	}
 	return samples[simkit.Below(draw, len(samples))] + warmup
+}
+
+// levelsUp is 1 if a draw chooses the higher level, and else 0, with no branch. It reads the
+// low half of the draw, and the high half chooses the sample.
+func (from *sampler) levelsUp(draw uint64) uint64 {
+	return (uint64(uint32(draw)) - uint64(from.higher)) >> 63
+}
+
+// samplesOf returns the samples for an executor with the given last stage, and whether they are
+// fresh ones, which hold the warm-up already.
+func samplesOf(wave *workload.Wave, stage, last int32) (samples []env.Time, fresh bool) {
+	switch {
+	case last == stage && len(wave.Rest) > 0:
+		return wave.Rest, false
+	case last == none && len(wave.Fresh) > 0, len(wave.First) == 0:
+		return wave.Fresh, true
+	}
+	return wave.First, false
+}
+
+// sampler brings the sampler of a stage with waves up to date.
+func (s *simulator) sampler(j *jobState, stage int32) *sampler {
+	from := &j.stages[stage].sampler
+	if from.advance != s.advances {
+		from.advance = s.advances
+		if key := s.core.Draw(j.job, int(stage)); key != from.key {
+			from.key, from.count = key, 0
+		}
+	}
+	if from.executors != j.attached {
+		s.locate(from, j.spec.Stages[stage].Waves, j.attached)
+	}
+	return from
 }
 
 // measuredDuration moves a stage's own warm-up from the tasks that held it when it was recorded
@@ -64,35 +123,15 @@ func measuredDuration(spec *workload.Stage, task int, joins bool) env.Time {
 }
 
 // locate finds where a number of executors falls among a stage's recorded levels.
-func (s *simulator) locate(from *sampler, spec *workload.Stage, executors int32) {
-	waves, n, level := spec.Waves, int(executors), 0
+func (s *simulator) locate(from *sampler, waves []workload.Wave, executors int32) {
+	n, level := int(executors), 0
 	for level+1 < len(waves) && waves[level+1].Executors <= n {
 		level++
 	}
-	isNew := from.executors == 0 || from.level != int32(level)
-	from.executors, from.level, from.higher = executors, int32(level), 0
+	from.executors, from.level, from.higher, from.count = executors, int32(level), 0, 0
 	if low := waves[level].Executors; low < n && level+1 < len(waves) {
 		from.higher = uint32(min(s.chanceOfHigher(n, low, waves[level+1].Executors)*(1<<32), 1<<32-1))
-		if isNew {
-			s.preload(&waves[level+1])
-		}
 	}
-	if isNew {
-		s.preload(&waves[level])
-	}
-}
-
-// preload reads a wave's samples into the processor's cache. These misses overlap, while
-// those of the draws would come one at a time.
-func (s *simulator) preload(wave *workload.Wave) {
-	const perLine, most = 8, 512
-	var sum env.Time
-	for _, samples := range [...][]env.Time{wave.First, wave.Rest} {
-		for i := 0; i < min(len(samples), most); i += perLine {
-			sum += samples[i]
-		}
-	}
-	s.preloaded = sum
 }
 
 // chanceOfHigher is the chance that n executors, strictly between two levels, draw from the higher.

@@ -107,7 +107,7 @@ func (s *simulator) land(x int32) {
 func (s *simulator) beginTask(x int32, j *jobState, stage int32) env.Time {
 	ex, now := &s.executors[x], s.core.Now()
 	end := now + s.duration(j, stage, ex.stage, s.core.StartTask(j.job, int(stage)))
-	ex.activity, ex.stage, ex.since = working, stage, now
+	ex.activity, ex.previous, ex.stage, ex.since = working, ex.stage, stage, now
 	if s.core.Tracing() {
 		s.record(x, j, stage, end)
 	}

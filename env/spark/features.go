@@ -9,6 +9,9 @@ func seconds(t env.Time) float32 { return float32(t) * 1e-6 }
 
 func (s *simulator) Features(rows *env.Rows) {
 	r, global := &s.round, rows.Global[:globalColumns]
+	if !r.open {
+		r = &round{slot: none, stage: none} // a time limit has cut the episode between two offers
+	}
 	stageRow, moving := 0, int32(0)
 	for jobRow, job := range s.core.Jobs() {
 		j, x := s.state(job), rows.Jobs.Row(jobRow)[:jobColumns]
@@ -17,7 +20,11 @@ func (s *simulator) Features(rows *env.Rows) {
 		x[jobSupply] = float32(j.supply())
 		x[jobIdle] = float32(j.pool.size)
 		x[jobWorkPerExecutor] = seconds(job.WorkLeft()) / float32(max(1, held))
-		x[jobDemand] = s.stageFeatures(j, &rows.Stages, stageRow)
+		if rows.Rests(jobRow, j.supply() == 0) {
+			x[jobDemand] = float32(job.Unstarted())
+		} else {
+			x[jobDemand] = s.stageFeatures(j, &rows.Stages, stageRow)
+		}
 		if job.Slot() == int(r.slot) {
 			x[jobIsSource] = 1
 			global[globalSourceWork], global[globalSourceHeld] = seconds(job.WorkLeft()), float32(held)

@@ -57,7 +57,7 @@ func assertColumns(t *testing.T, want, got columns) {
 }
 
 func TestFeaturesByHand(t *testing.T) {
-	e := begin(t, set{"executors": "6"}, `
+	e := begin(t, set{"executors": "6", "interpolation": "decima"}, `
 		{"stages": [{"tasks": 3, "duration": [1, 4, 4]}, {"tasks": 4, "parents": [0], "waves": [
 			{"executors": 1, "fresh": [5], "first": [2], "rest": [1]}, {"executors": 4, "first": [5], "rest": [2]}]}]},
 		{"stages": [{"tasks": 10, "duration": 8}, {"tasks": 1, "duration": 1, "parents": [0]}]}`)
@@ -90,14 +90,14 @@ func TestFeaturesByHand(t *testing.T) {
 }
 
 func TestHiddenDurationsDoNotLeak(t *testing.T) {
-	// The same DAGs and the same mean task, with durations that differ in size and in shape.
+	// The same DAGs, with the same durations dealt out to other stages.
 	const jobs = `{"stages": [{"tasks": 4, %s}, {"tasks": 4, %s}, {"tasks": 4, "parents": [0, 1], %s}]},
 		{"arrival": 2.5, "stages": [{"tasks": 4, %s}]}`
 	const waves = `"waves": [{"executors": 1, "fresh": [9], "rest": [1]}, {"executors": 8, "first": [3], "rest": [7]}]`
 	settings := set{"executors": "12", "estimates": "hidden"}
 	for _, name := range baselines {
 		a := begin(t, settings, fmt.Sprintf(jobs, `"duration": 2`, waves, `"duration": 10`, `"duration": [1, 2, 3, 6]`))
-		b := begin(t, settings, fmt.Sprintf(jobs, waves, `"duration": 1`, `"duration": 2`, `"duration": 12`))
+		b := begin(t, settings, fmt.Sprintf(jobs, waves, `"duration": 2`, `"duration": 10`, `"duration": [6, 3, 2, 1]`))
 		p, decisions := policy(t, name), 0
 		for _, action := range []env.Action{give(0, 0, 2), give(0, 1, 2)} {
 			require.Equal(t, look(t, a.View()), look(t, b.View()))

@@ -19,11 +19,15 @@ func Model() *env.Model {
 		Machine: "executor", SizeSetting: "executors",
 		Ordered: true,
 		Columns: columns(),
+		Measures: []env.Column{
+			{Name: "moves", Unit: env.Count, About: "times that an executor went to another job"},
+			{Name: "stalls", Unit: env.Count, About: "times that all executors were offered because nothing else would happen"},
+		},
 		Settings: []settings.Setting{
 			{Name: "executors", Default: "50", About: "the size of the cluster"},
 			{Name: "move_delay", Default: "2", About: "seconds that an executor takes to reach another job"},
 			{Name: "warmup_delay", Default: "1", About: "seconds added to an executor's first task, unless the stage has fresh samples or a warmup of its own"},
-			{Name: "interpolation", Default: "decima", About: "between two recorded widths, favour the farther (decima) or the nearer (linear)"},
+			{Name: "interpolation", Default: "linear", About: "between two recorded widths, favour the nearer (linear) or, as decima-sim does, the farther (decima)"},
 		},
 		Configure: configure,
 	}

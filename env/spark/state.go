@@ -1,8 +1,6 @@
 package spark
 
 import (
-	"slices"
-
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
@@ -29,11 +27,10 @@ type simulator struct {
 	busy          float64 // microseconds of finished tasks
 	moves, stalls int
 
-	advances  uint64
-	preloaded env.Time // only keeps the compiler from dropping the reads
-	unlocked  []int32
-	waits     []float32
-	walk      []visit
+	advances uint64
+	unlocked []int32
+	waits    []float32
+	ranking  jobRanking
 }
 
 type activity uint8
@@ -48,9 +45,11 @@ type executor struct {
 	activity activity
 	// slot is the job that it is attached to, and stage its last stage.
 	slot, stage int32
-	below       int32 // the next in its pool
-	bound       promise
-	since       env.Time
+	// previous is the last stage that it had when its running task began.
+	previous int32
+	below    int32 // the next in its pool
+	bound    promise
+	since    env.Time
 }
 
 // pool is a stack of idle executors. They are alike, so their order changes nothing.
@@ -66,18 +65,20 @@ type jobState struct {
 	attached, travelling, incoming int32
 	hungry, eligible               int32 // stages with positive demand; eligible stages
 	unlocks                        int32
-	walked                         bool // the stages' walkOrder is known
 	index                          index
+	// stageOrder is the policy's, and numbers are what its Number gave.
+	stageOrder *StageOrder
+	numbers    []int32
 }
 
 type stageState struct {
 	demand, travelling int32
 	hungryParents      int32
 	// unlockOrder is its place in the job's list of runnable stages.
-	unlockOrder, walkOrder int32
-	picked                 bool
-	plan                   plan
-	sampler                sampler
+	unlockOrder int32
+	picked      bool
+	plan        plan
+	sampler     sampler
 }
 
 func (j *jobState) supply() int32 { return j.attached + j.travelling + j.incoming }
@@ -99,6 +100,7 @@ func (s *simulator) Reset() {
 	s.promises.reset()
 	s.round = round{picks: s.round.picks[:0]}
 	s.eligible, s.hungryJobs, s.busy, s.moves, s.stalls = 0, 0, 0, 0, 0
+	s.ranking.order = nil
 }
 
 // enter sets up the state of a job that the core has admitted.
@@ -107,7 +109,7 @@ func (s *simulator) enter(job *env.Job) *jobState {
 		s.jobs = append(s.jobs, jobState{})
 	}
 	j, count := s.state(job), job.StageCount()
-	*j = jobState{job: job, spec: s.core.Spec(job), stages: simkit.Zeroed(j.stages, count), index: j.index}
+	*j = jobState{job: job, spec: s.core.Spec(job), stages: simkit.Zeroed(j.stages, count), index: j.index, numbers: j.numbers}
 	j.index.reset(count)
 	if shapes, ok := s.shapes.Load(j.spec); ok && !s.core.HidesDurations() {
 		j.shapes = shapes.([]shape)
@@ -133,16 +135,33 @@ func (s *simulator) pop(p *pool) int32 {
 }
 
 func (s *simulator) Clone(core *env.Core) env.Simulator {
-	twin := *s
-	twin.core, twin.view.sim = core, &twin
-	twin.executors, twin.jobs, twin.queue = slices.Clone(s.executors), slices.Clone(s.jobs), s.queue.Clone()
-	twin.promises.nodes, twin.round.picks = slices.Clone(s.promises.nodes), slices.Clone(s.round.picks)
-	twin.unlocked, twin.waits, twin.walk = nil, nil, nil
-	for slot := range twin.jobs {
-		j := &twin.jobs[slot]
-		j.job, j.stages, j.index = core.AtSlot(slot), slices.Clone(j.stages), j.index.clone()
+	twin := &simulator{core: core}
+	twin.view.sim = twin
+	twin.CopyFrom(s)
+	return twin
+}
+
+func (s *simulator) CopyFrom(other env.Simulator) {
+	from := other.(*simulator)
+	s.cluster, s.common, s.executors = from.cluster, from.common, append(s.executors[:0], from.executors...)
+	s.queue.CopyFrom(&from.queue)
+	s.promises = promises{append(s.promises.nodes[:0], from.promises.nodes...), from.promises.free}
+	picks := append(s.round.picks[:0], from.round.picks...)
+	s.round, s.ranking.order = from.round, nil
+	s.round.picks = picks
+	s.advances = from.advances
+	s.eligible, s.hungryJobs, s.busy, s.moves, s.stalls = from.eligible, from.hungryJobs, from.busy, from.moves, from.stalls
+	for len(s.jobs) < len(from.jobs) {
+		s.jobs = append(s.jobs, jobState{})
 	}
-	return &twin
+	for _, job := range s.core.Jobs() {
+		j, original := s.state(job), from.state(job)
+		kept := *j
+		*j = *original
+		j.job, j.spec, j.stages = job, s.core.Spec(job), append(kept.stages[:0], original.stages...)
+		j.index, j.stageOrder, j.numbers = kept.index, nil, kept.numbers
+		j.index.copyFrom(&original.index)
+	}
 }
 
 func (s *simulator) Own() any { return &s.view }

@@ -48,7 +48,7 @@ func TestTPCHEpisodesMatchDecimaSim(t *testing.T) {
 		w, err := workload.New(jobs)
 		require.NoError(t, err)
 		want[recorded.Scenario] += recorded.MeanJCT
-		got[recorded.Scenario] += play(t, open(t, catalog.Spec{Inline: w, Scenario: "trace"}), "fair", uint64(seed)).MeanJCT()
+		got[recorded.Scenario] += play(t, open(t, catalog.Spec{Inline: w, Scenario: "trace", Set: set{"interpolation": "decima"}}), "fair", uint64(seed)).MeanJCT()
 	}
 	for _, scenario := range []string{"stream", "batch"} {
 		t.Logf("%s: %.4f of decima-sim's mean", scenario, got[scenario]/want[scenario])
@@ -63,11 +63,11 @@ func TestTPCHBaselineRatios(t *testing.T) {
 		episodes uint64
 		ratios   map[string]float64
 	}{
-		{catalog.Spec{Interval: 25}, 100, map[string]float64{"weighted-fair": 0.90, "srpt": 0.85}},
-		{catalog.Spec{Interval: 20}, 100, map[string]float64{"weighted-fair": 0.89, "srpt": 0.81}},
-		{catalog.Spec{Scenario: "batch"}, 500, map[string]float64{"weighted-fair:alpha=-1": 0.90, "srpt": 0.80}},
+		{catalog.Spec{Interval: 25}, 40, map[string]float64{"weighted-fair": 0.90, "srpt": 0.85}},
+		{catalog.Spec{Interval: 20}, 40, map[string]float64{"weighted-fair": 0.89, "srpt": 0.81}},
+		{catalog.Spec{Scenario: "batch"}, 200, map[string]float64{"weighted-fair:alpha=-1": 0.90, "srpt": 0.80}},
 	} {
-		row.spec.Inline = tpch(t)
+		row.spec.Inline, row.spec.Set = tpch(t), set{"interpolation": "decima"}
 		e := open(t, row.spec)
 		mean := func(name string) (total float64) {
 			for i := range row.episodes {

@@ -62,19 +62,14 @@ func (v *View) Candidate(position int) env.Candidate {
 // lowest index. It is -1 if none is eligible.
 func (v *View) FirstRunnable(job *env.Job) int { return int(v.sim.state(job).first(byUnlock)) }
 
-// MostCritical is the job's eligible stage with the most critical work, runnable ones coming
-// before all others. It is -1 if none is eligible.
-func (v *View) MostCritical(job *env.Job) int { return int(v.sim.state(job).first(byCriticalPath)) }
-
-// DepthFirst is the job's first eligible stage in the order in which Spark submits them: depth
-// first from the final stage, each parent before its child. It is -1 if none is eligible.
-func (v *View) DepthFirst(job *env.Job) int {
-	j := v.sim.state(job)
-	if !j.walked {
-		v.sim.walkStages(j)
-	}
-	return int(j.first(byWalk))
+// Pace is how long a stage's tasks are expected to take with so many executors on the job: an
+// executor's first after another stage, and its later ones. Both are multiples of the estimate.
+func (v *View) Pace(job *env.Job, stage, executors int) (first, rest float32) {
+	return v.sim.expect(v.sim.state(job).shape(stage), executors)
 }
+
+// JoinDelay is what an executor from another job loses: the move and the warm-up.
+func (v *View) JoinDelay() env.Time { return v.sim.moveDelay + v.sim.warmupDelay }
 
 // Give is the action that promises an eligible stage n executors, or as many as it can take.
 func (v *View) Give(job *env.Job, stage, n int) env.Action {
