@@ -1,0 +1,24 @@
+package rigidrules
+
+import (
+	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/agent/rules"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/rigid"
+)
+
+// Baselines lists the baselines in the order of a comparison.
+func Baselines() []agent.Baseline {
+	return append([]agent.Baseline{easy(), fcfs(), sjf(), conservative(), agent.Random()}, rules.ForObjectives(rules.DefaultOption)...)
+}
+
+func own(view *env.View) *rigid.View { return view.Own().(*rigid.View) }
+
+// startIf starts a stage, or else holds. Every stage fits on an idle machine, so a rule that
+// starts its head whenever that fits never holds where it may not.
+func startIf(r rigid.Request, start bool) env.Action {
+	if start {
+		return r.Start()
+	}
+	return env.Action{Hold: true}
+}

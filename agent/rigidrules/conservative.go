@@ -1,0 +1,115 @@
+package rigidrules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/rigid"
+)
+
+// maxReservations bounds the plan, whose cost grows with the square of its size.
+const maxReservations = 1000
+
+func conservative() agent.Baseline {
+	return agent.Baseline{
+		Name: "conservative", About: "every job gets a reservation when it arrives, and no later job may delay it", Remembers: true,
+		New: func([]float64) agent.Policy { return &planner{} },
+	}
+}
+
+type reservation struct {
+	rigid.Request
+	start env.Time
+}
+
+// length is at least a microsecond, so that a stage of no duration also needs room.
+func (r *reservation) length() env.Time { return max(1, r.Estimate) }
+
+type planner struct {
+	plan []reservation // in order of arrival
+	// ended is the view's count at the last look.
+	ended int
+
+	free    profile
+	byStart []*reservation
+	old     []reservation
+}
+
+var _ env.Watcher = (*planner)(nil)
+
+func (p *planner) Reset(uint64) { p.plan, p.ended = p.plan[:0], 0 }
+
+func (p *planner) Act(view *env.View) env.Action {
+	for i, r := range p.plan {
+		if r.start == view.Now() {
+			p.plan = slices.Delete(p.plan, i, i+1)
+			return r.Start()
+		}
+	}
+	if !view.CanHold() {
+		return own(view).Head(nil).Start()
+	}
+	return env.Action{Hold: true}
+}
+
+// Watch plans at every instant, also when nothing fits, since a job's place depends on what was
+// known when it came.
+func (p *planner) Watch(view *env.View) {
+	v, now := own(view), view.Now()
+	p.follow(v)
+	p.free.reset(now, v.Free(), v.Releases())
+	p.restore(now)
+	compress := v.Ended() != p.ended
+	p.ended = v.Ended()
+	for i := range p.plan {
+		r := &p.plan[i]
+		switch {
+		case r.start < 0:
+			r.start = p.free.reserve(now, r.length(), r.Procs)
+		case compress && r.start > now:
+			// The job's own place stays open to it, so it can only move forward.
+			p.free.add(r.start, r.length(), r.Procs)
+			r.start = p.free.reserve(now, r.length(), r.Procs)
+		}
+	}
+}
+
+// follow brings the plan in line with the queue. A newcomer's start is -1.
+func (p *planner) follow(v *rigid.View) {
+	p.old, p.plan = p.plan, p.old[:0]
+	old := p.old
+	room := maxReservations - len(old)
+	for r := range v.Waiting {
+		for len(old) > 0 && cmp.Or(old[0].Job-r.Job, old[0].Stage-r.Stage) < 0 {
+			old = old[1:]
+		}
+		switch {
+		case len(old) > 0 && old[0].Job == r.Job && old[0].Stage == r.Stage:
+			p.plan = append(p.plan, reservation{r, old[0].start})
+		case room > 0:
+			p.plan = append(p.plan, reservation{r, -1})
+			room--
+		case len(old) == 0:
+			return
+		}
+	}
+}
+
+// restore enters the reservations in the profile. They stay as they are, unless a stage has run
+// past its estimate and pushes some back.
+func (p *planner) restore(now env.Time) {
+	p.byStart = p.byStart[:0]
+	for i := range p.plan {
+		if p.plan[i].start >= 0 {
+			p.byStart = append(p.byStart, &p.plan[i])
+		}
+	}
+	slices.SortFunc(p.byStart, func(a, b *reservation) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), a.Job-b.Job, a.Stage-b.Stage)
+	})
+	for _, r := range p.byStart {
+		r.start = p.free.reserve(max(now, r.start), r.length(), r.Procs)
+	}
+}

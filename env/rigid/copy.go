@@ -1,0 +1,36 @@
+package rigid
+
+import "github.com/dagym/dagym/env"
+
+var (
+	_ env.Copier   = (*simulator)(nil)
+	_ env.Redrawer = (*simulator)(nil)
+)
+
+func (s *simulator) Clone(core *env.Core) env.Simulator {
+	twin := s.NewSimulator(core)
+	twin.(*simulator).CopyFrom(s)
+	return twin
+}
+
+func (s *simulator) CopyFrom(other env.Simulator) {
+	from := other.(*simulator)
+	s.free, s.ended, s.held, s.tally = from.free, from.ended, from.held, from.tally
+	s.waiting.copyFrom(&from.waiting)
+	s.ranked.copyFrom(&from.ranked)
+	s.running.CopyFrom(&from.running)
+	s.releases, s.owners = append(s.releases[:0], from.releases...), append(s.owners[:0], from.owners...)
+	for len(s.runs) < len(from.runs) {
+		s.runs = append(s.runs, nil)
+	}
+	for slot, runs := range from.runs {
+		s.runs[slot] = append(s.runs[slot][:0], runs...)
+	}
+}
+
+func (s *simulator) Redraw() {
+	now := s.core.Now()
+	s.running.Retime(func(_ env.Time, r *run) env.Time {
+		return now + s.core.Remaining(s.core.AtSlot(int(r.slot)), int(r.stage), 0, now-s.runs[r.slot][r.stage].start)
+	})
+}

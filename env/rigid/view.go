@@ -1,0 +1,86 @@
+package rigid
+
+import "github.com/dagym/dagym/env"
+
+// Request is a stage that waits for processors.
+type Request struct {
+	// Job is the job's id, and Stage the stage's index in it.
+	Job, Stage, Procs int
+	// Estimate is how long the scheduler expects it to run, and Since when it began to wait.
+	Estimate, Since env.Time
+}
+
+// Start is the action that starts the stage.
+func (r Request) Start() env.Action { return env.Action{Job: r.Job, Stage: r.Stage} }
+
+// Order ranks the queue: the least key first, and of equal keys the oldest job. A key must
+// follow from the request alone. The nil Order is that of arrival.
+type Order struct{ Key func(Request) float64 }
+
+// Gap is room in the schedule: Procs processors for Length, of which Spare stay free after that.
+type Gap struct {
+	Procs, Spare int
+	Length       env.Time
+}
+
+// Holds reports whether a stage is expected to fit in the gap.
+func (g Gap) Holds(r Request) bool { return g.holds(r.Procs, r.Estimate) }
+
+func (g Gap) holds(procs int, estimate env.Time) bool {
+	return procs <= g.Procs && (procs <= g.Spare || estimate <= g.Length)
+}
+
+// Release is the expected end of a running stage, which may have passed.
+type Release struct {
+	At                env.Time
+	Job, Stage, Procs int
+}
+
+// View is what a scheduler knows of the machine and its queue. env.View.Own returns it.
+type View struct{ s *simulator }
+
+// Procs counts all processors.
+func (v *View) Procs() int { return v.s.procs }
+
+// Free counts the idle processors.
+func (v *View) Free() int { return v.s.free }
+
+// Ended counts the stages that have ended in this episode.
+func (v *View) Ended() int { return v.s.ended }
+
+// Releases lists the running stages by expected end, then the narrowest first. Do not change the list.
+func (v *View) Releases() []Release { return v.s.releases }
+
+// Waiting yields the queue in order of arrival.
+func (v *View) Waiting(yield func(Request) bool) {
+	v.s.waiting.each(v.s.waiting.root, v.s.procs, yield)
+}
+
+// Head is the first stage of the queue in an order. At a decision there always is one.
+func (v *View) Head(order *Order) Request {
+	head, _ := v.First(order, Gap{Procs: v.s.procs, Spare: v.s.procs})
+	return head
+}
+
+// First finds the first stage in an order that fits in a gap, without reading the whole queue.
+// The queue stays sorted by the last order that was asked for, so keep to one.
+func (v *View) First(order *Order, gap Gap) (Request, bool) {
+	q := v.s.sortedBy(order)
+	return q.first(q.root, gap)
+}
+
+// Reserve returns the gap that is left if so many processors are reserved at the earliest time
+// at which the running stages are expected to leave them free. That time is the gap's Length
+// from now, and a stage that the gap Holds can start without delaying the reservation. Only
+// the releases that it needs count towards Spare, even if others are due at the same time.
+func (v *View) Reserve(procs int) Gap {
+	now := v.s.core.Now()
+	at, free := now, v.s.free
+	for _, release := range v.s.releases {
+		if free >= procs {
+			break
+		}
+		at, free = max(at, release.At), free+release.Procs
+	}
+	return Gap{Procs: v.s.free, Spare: free - procs, Length: at - now}
+}
