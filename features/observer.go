@@ -4,7 +4,6 @@ package features
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/simkit"
@@ -31,63 +30,50 @@ type Observation struct {
 
 // Observer makes observations of one model. It is not safe for concurrent use.
 type Observer struct {
+	// TimeScale is what times are relative to. If it is 0, they follow the view's.
+	TimeScale env.Time
+
+	columns                                            env.Columns
 	stageScales, jobScales, globalScales, optionScales []float32
+	units
 
-	own    env.Rows
-	rowOf  []int32
-	ranked []rankedJob
+	own                env.Rows
+	rowOf              []int32
+	byWork, byWeighted ranking
 }
 
-type rankedJob struct {
-	work env.Time
-	row  int
+// units are what the columns of one decision are relative to.
+type units struct {
+	timeScale env.Time
+	// instant stands in for a time of 0, in seconds, where one is divided by.
+	instant float32
+	// perMachine is 1 over the cluster's size.
+	perMachine float32
 }
 
-// NewObserver makes an observer that gives times relative to timeScale, which is usually
-// the setup's.
+// NewObserver makes an observer that gives times relative to timeScale. With 0, they are relative
+// to the time scale of whichever view it is given.
 func NewObserver(model *env.Model, timeScale env.Time) *Observer {
-	columns := Columns(model)
-	return &Observer{
-		stageScales: logScales(columns.Stage, timeScale), jobScales: logScales(columns.Job, timeScale),
-		globalScales: logScales(columns.Global, timeScale), optionScales: logScales(columns.Option, timeScale),
-	}
+	return &Observer{TimeScale: timeScale, columns: Columns(model)}
 }
 
-// Observe fills obs from the view. Once the episode is over there are no candidates, and the
-// model's own columns are 0.
+// Observe fills obs from the view. Once the episode is over there are no candidates. If it was
+// truncated, the jobs that are left still have all their columns.
 func (o *Observer) Observe(view *env.View, obs *Observation) {
-	o.size(view, obs)
-	candidates, row, running := view.Candidates(), 0, 0
-	obs.Global[globalCandidates] = float32(len(candidates))
-	for jobRow, job := range view.Jobs() {
-		own := 0
-		for own < len(candidates) && candidates[own].Job == job {
-			own++
-		}
-		o.observeJob(obs, job, jobRow, row)
-		o.markCandidates(obs, job, jobRow, candidates[:own])
-		obs.Jobs[jobRow*len(o.jobScales)+jobAge] = seconds(view.Now() - job.Arrival())
-		candidates, row, running = candidates[own:], row+job.StagesLeft(), running+job.Running()
+	o.begin(view, obs)
+	candidates := view.Candidates()
+	for row, job := range view.Jobs() {
+		own := takeCandidates(&candidates, job)
+		criticalTime := o.addStages(obs, job, row, own, view.Now())
+		o.setJob(obs, job, row, len(own), criticalTime)
 	}
-	obs.Global[globalJobs] = float32(len(view.Jobs()))
-	obs.Global[globalTasksRunning] = float32(running)
-	obs.Global[globalWorkLeft] = o.rankJobs(view, obs)
-	obs.CanHold = view.CanHold()
-	if !view.Over() {
-		o.own = env.Rows{
-			Stages: window(obs.Stages, len(o.stageScales), sharedStageColumns),
-			Jobs:   window(obs.Jobs, len(o.jobScales), sharedJobColumns),
-			Global: obs.Global[sharedGlobalColumns:],
-		}
-		view.OwnFeatures(&o.own)
-	}
-	kernel.Log1pColumns(obs.Stages, o.stageScales)
-	kernel.Log1pColumns(obs.Jobs, o.jobScales)
-	kernel.Log1pColumns(obs.Global, o.globalScales)
+	o.setOwnColumns(view, obs, window(obs.Stages, len(o.stageScales), sharedStageColumns), nil)
+	o.finish(view, obs)
 }
 
 // Options returns a row for each of the given option ids of a candidate, reusing dst.
 func (o *Observer) Options(view *env.View, c env.Candidate, ids []int32, dst []float32) []float32 {
+	o.setUnits(view)
 	dst = simkit.Zeroed(dst, len(ids)*len(o.optionScales))
 	if len(dst) > 0 {
 		view.OptionFeatures(c, ids, window(dst, len(o.optionScales), 0))
@@ -96,99 +82,53 @@ func (o *Observer) Options(view *env.View, c env.Candidate, ids []int32, dst []f
 	return dst
 }
 
-func (o *Observer) size(view *env.View, obs *Observation) {
-	stages, jobs := 0, len(view.Jobs())
-	for _, job := range view.Jobs() {
-		stages += job.StagesLeft()
+func (o *Observer) setUnits(view *env.View) {
+	o.perMachine = 1 / float32(max(1, view.Size()))
+	scale := cmp.Or(o.TimeScale, view.TimeScale())
+	if scale == o.timeScale {
+		return
 	}
-	obs.Stages = simkit.Zeroed(obs.Stages, stages*len(o.stageScales))
-	obs.Jobs = simkit.Zeroed(obs.Jobs, jobs*len(o.jobScales))
-	obs.Global = simkit.Zeroed(obs.Global, len(o.globalScales))
-	obs.StageJob, obs.StageIDs = simkit.Sized(obs.StageJob, stages), simkit.Sized(obs.StageIDs, stages)
-	obs.Levels, obs.JobIDs = simkit.Sized(obs.Levels, stages), simkit.Sized(obs.JobIDs, jobs)
+	o.timeScale, o.instant = scale, seconds(scale)/1024
+	o.stageScales, o.jobScales = logScales(o.stageScales, o.columns.Stage, scale), logScales(o.jobScales, o.columns.Job, scale)
+	o.globalScales, o.optionScales = logScales(o.globalScales, o.columns.Global, scale), logScales(o.optionScales, o.columns.Option, scale)
+}
+
+// begin leaves obs with no stages, and with zeros for the jobs and the cluster.
+func (o *Observer) begin(view *env.View, obs *Observation) {
+	o.setUnits(view)
+	jobs := len(view.Jobs())
+	obs.Jobs, obs.JobIDs = simkit.Zeroed(obs.Jobs, jobs*len(o.jobScales)), simkit.Sized(obs.JobIDs, jobs)
+	obs.Global, obs.CanHold = simkit.Zeroed(obs.Global, len(o.globalScales)), view.CanHold()
+	obs.Stages, obs.StageJob, obs.StageIDs, obs.Levels = obs.Stages[:0], obs.StageJob[:0], obs.StageIDs[:0], obs.Levels[:0]
 	obs.Parents, obs.Children = obs.Parents[:0], obs.Children[:0]
 	obs.Candidates, obs.OptionCounts, obs.DefaultOptions = obs.Candidates[:0], obs.OptionCounts[:0], obs.DefaultOptions[:0]
 }
 
-// observeJob fills the rows of a job and of its stages, which begin at firstRow.
-func (o *Observer) observeJob(obs *Observation, job *env.Job, jobRow, firstRow int) {
-	o.rowOf = simkit.Sized(o.rowOf, job.StageCount())
-	row, perWork := firstRow, 1/float32(max(1, job.WorkLeft()))
-	var criticalTime env.Time
-	for i := range o.rowOf {
-		stage := job.Stage(i)
-		if stage.Finished() {
-			continue
-		}
-		x := obs.Stages[row*len(o.stageScales):][:sharedStageColumns]
-		x[stageFrontier] = env.Bit(stage.Unblocked())
-		x[stageRunnable] = env.Bit(stage.Runnable())
-		x[stageTasksLeft] = float32(stage.Left())
-		x[stageTasksRunning] = float32(stage.Running())
-		x[stageEstimate] = seconds(stage.Estimate())
-		x[stageWorkLeft] = seconds(stage.WorkLeft())
-		x[stageDescendantWork] = seconds(job.DescendantWork(i))
-		x[stageCriticalWork] = seconds(stage.CriticalWork())
-		x[stageCriticalTime] = seconds(stage.CriticalTime())
-		x[stageCriticalShare] = float32(stage.CriticalWork()) * perWork
-		criticalTime = max(criticalTime, stage.CriticalTime())
-		obs.StageJob[row], obs.StageIDs[row], obs.Levels[row] = int32(jobRow), int32(i), int32(stage.Level())
-		o.rowOf[i] = int32(row)
-		row++
-	}
-	// The children of an unfinished stage are all unfinished, so each has a row.
-	for parent := firstRow; parent < row; parent++ {
-		for _, child := range job.Children(int(obs.StageIDs[parent])) {
-			obs.Parents, obs.Children = append(obs.Parents, int32(parent)), append(obs.Children, o.rowOf[child])
-		}
-	}
-	y := obs.Jobs[jobRow*len(o.jobScales):][:sharedJobColumns]
-	y[jobWorkLeft] = seconds(job.WorkLeft())
-	y[jobWork] = seconds(job.Work())
-	y[jobStagesLeft] = float32(job.StagesLeft())
-	y[jobTasksRunning] = float32(job.Running())
-	y[jobCriticalTime] = seconds(criticalTime)
-	obs.JobIDs[jobRow] = int32(job.ID())
-}
-
-// markCandidates lists the candidates of the job that observeJob saw last.
-func (o *Observer) markCandidates(obs *Observation, job *env.Job, jobRow int, candidates []env.Candidate) {
-	if len(candidates) == 0 {
+func (o *Observer) setOwnColumns(view *env.View, obs *Observation, stages env.Table, resting []bool) {
+	if view.Over() && len(view.Jobs()) == 0 {
 		return
 	}
-	critical := candidates[0].Stage
-	for _, c := range candidates {
-		obs.Candidates = append(obs.Candidates, o.rowOf[c.Stage])
-		obs.OptionCounts = append(obs.OptionCounts, int32(c.Options))
-		obs.DefaultOptions = append(obs.DefaultOptions, int32(c.Default))
-		obs.Stages[int(o.rowOf[c.Stage])*len(o.stageScales)+stageCandidate] = 1
-		if job.Stage(c.Stage).CriticalWork() > job.Stage(critical).CriticalWork() {
-			critical = c.Stage
-		}
-	}
-	obs.Stages[int(o.rowOf[critical])*len(o.stageScales)+stageMostCritical] = 1
-	obs.Jobs[jobRow*len(o.jobScales)+jobCandidates] = float32(len(candidates))
+	o.own.Stages, o.own.Resting = stages, resting
+	o.own.Jobs, o.own.Global = window(obs.Jobs, len(o.jobScales), sharedJobColumns), obs.Global[sharedGlobalColumns:]
+	view.OwnFeatures(&o.own)
 }
 
-// rankJobs orders the jobs by work left, and returns the total.
-func (o *Observer) rankJobs(view *env.View, obs *Observation) float32 {
-	o.ranked = o.ranked[:0]
-	for row, job := range view.Jobs() {
-		o.ranked = append(o.ranked, rankedJob{job.WorkLeft(), row})
+// finish fills the columns that depend on all the jobs, and takes the logarithms.
+func (o *Observer) finish(view *env.View, obs *Observation) {
+	o.compareJobs(view, obs)
+	kernel.Log1pColumns(obs.Stages, o.stageScales)
+	kernel.Log1pColumns(obs.Jobs, o.jobScales)
+	kernel.Log1pColumns(obs.Global, o.globalScales)
+}
+
+// takeCandidates cuts a job's candidates off the front of the list.
+func takeCandidates(list *[]env.Candidate, job *env.Job) []env.Candidate {
+	all, own := *list, 0
+	for own < len(all) && all[own].Job == job {
+		own++
 	}
-	slices.SortFunc(o.ranked, func(a, b rankedJob) int {
-		if a.work != b.work {
-			return cmp.Compare(a.work, b.work)
-		}
-		return a.row - b.row
-	})
-	var ahead float32
-	for rank, job := range o.ranked {
-		y := obs.Jobs[job.row*len(o.jobScales):]
-		y[jobRank], y[jobWorkAhead] = float32(rank), ahead
-		ahead += y[jobWorkLeft]
-	}
-	return ahead
+	*list = all[own:]
+	return all[:own]
 }
 
 func seconds(t env.Time) float32 { return float32(t) * 1e-6 }

@@ -8,10 +8,14 @@ import (
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/learner/checkpoint"
 	"github.com/dagym/dagym/internal/learner/player"
+	"github.com/dagym/dagym/workload"
 )
 
 // Network is a checkpoint that is ready to play a model. Any number of policies can share it.
-type Network struct{ binding *player.Binding }
+type Network struct {
+	source  *checkpoint.Checkpoint
+	binding *player.Binding
+}
 
 // Load reads a checkpoint's file. It refuses one that was trained for another model.
 func Load(path string, model *env.Model) (*Network, error) {
@@ -23,7 +27,7 @@ func Load(path string, model *env.Model) (*Network, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &Network{binding}, nil
+	return &Network{c, binding}, nil
 }
 
 // Decode is Load for a file's bytes.
@@ -36,7 +40,7 @@ func Decode(data []byte, model *env.Model) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Network{binding}, nil
+	return &Network{c, binding}, nil
 }
 
 // Greedy makes a policy that takes the likeliest stage, and then its likeliest option.
@@ -44,3 +48,9 @@ func (n *Network) Greedy() agent.Policy { return n.binding.NewPlayer(false) }
 
 // Sampling makes a policy that draws its actions, as in training.
 func (n *Network) Sampling() agent.Policy { return n.binding.NewPlayer(true) }
+
+// Trained describes the jobs that the network was trained on. It is nil if the file does not say.
+func (n *Network) Trained() *workload.Digest { return n.source.Trained }
+
+// ModelVersion is the version of the model's rules that the network was trained under.
+func (n *Network) ModelVersion() int { return n.source.ModelVersion }

@@ -111,7 +111,7 @@ func (c *Config) Check() error {
 	if _, err := newBackend(o.Backend); err != nil {
 		return err
 	}
-	return errors.Join(network.Shape{Width: o.Width}.Check(), checkSignal(c.Setup))
+	return errors.Join(o.architecture().Check(), checkSignal(c.Setup))
 }
 
 // checkSignal refuses limits under which the cost no longer tells good from bad.
@@ -152,4 +152,12 @@ type Validation struct {
 	Baselines []float64
 	// Best says that no earlier policy of this run scored as well.
 	Best bool
+}
+
+func (o *Options) architecture() network.Architecture {
+	a := network.DefaultArchitecture()
+	if a.Width = o.Width; !o.Messages {
+		a.Messages = network.None
+	}
+	return a
 }

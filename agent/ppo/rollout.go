@@ -138,7 +138,7 @@ func (p *play) run(ctx context.Context, seed, replica uint64) error {
 		}
 		// A teacher may hold where its pupil cannot.
 		if keep.Float64() < p.keepShare && (!action.Hold || !p.trainer.Options.NoHold) {
-			if graph, ok := p.room.keep(&w.player.Graph); ok {
+			if graph, ok := p.room.keep(w.player.Decision()); ok {
 				ep.samples = append(ep.samples, sample{graph: graph, choice: w.player.Choice, moment: len(ep.moments)})
 			}
 		}

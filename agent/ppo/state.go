@@ -89,11 +89,11 @@ func (t *trainer) create(ctx context.Context) (err error) {
 			return err
 		}
 	} else {
-		t.network = &checkpoint.Checkpoint{Model: model.Name, TimeScale: t.Setup.TimeScale()}
+		t.network = checkpoint.New(model)
 		if t.network.Inputs, err = t.survey(ctx); err != nil {
 			return err
 		}
-		t.network.Weights = network.NewWeights(t.network.Shape(t.Options.Width, t.Options.Messages), t.Options.Seed)
+		t.network.Weights = network.NewWeights(t.network.ShapeOf(t.Options.architecture()), t.Options.Seed)
 		if t.Options.NoHold {
 			t.network.Weights.ForbidHolding()
 		}

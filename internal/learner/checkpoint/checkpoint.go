@@ -8,10 +8,14 @@ import (
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/learner/network"
+	"github.com/dagym/dagym/workload"
 )
 
-// Format is the version of the file.
-const Format = "dagym.checkpoint/1"
+// Format is the version of the files that are written. Those of firstFormat are still read.
+const (
+	Format      = "dagym.checkpoint/2"
+	firstFormat = "dagym.checkpoint/1"
+)
 
 // MaxBytes bounds a file. The widest network, with its optimiser, takes a fifth of it.
 const MaxBytes = 256 << 20
@@ -42,15 +46,39 @@ type Input struct {
 type Checkpoint struct {
 	Model        string
 	ModelVersion int
-	TimeScale    env.Time
 	Inputs       [Kinds]Input
 	Weights      *network.Weights
-	// Settings says what it was trained on. Playing does not depend on it.
+	// Shortlist says that it scores only the model's shortlist of unordered options.
+	Shortlist bool
+	// TimeScale is 0, except in a network from a file of the first format. See TimeScaleFor.
+	TimeScale env.Time
+	// Settings and Trained say what it was trained on. Trained is nil if that is unknown.
 	Settings map[string]string
+	Trained  *workload.Digest
 
 	// Training and TrainingTensors are the trainer's own, for resuming. They may be empty.
 	Training        json.RawMessage
 	TrainingTensors map[string][]float32
+}
+
+// New begins a checkpoint for a model. It lacks inputs and weights.
+func New(model *env.Model) *Checkpoint {
+	return &Checkpoint{Model: model.Name, ModelVersion: model.Version, Shortlist: true}
+}
+
+// TimeScaleFor returns the time scale by which the network sees a workload of the given one.
+//
+// That is the workload's own. But the first format recorded the scale of the training, which is
+// a little off the workload's if jobs were held out, and is that of another workload after
+// fine-tuning. In those cases the recorded one stays, so that the network plays as it always did.
+func (c *Checkpoint) TimeScaleFor(scale env.Time) env.Time {
+	if c.TimeScale == 0 {
+		return scale
+	}
+	if scale < 2*c.TimeScale && c.TimeScale < 2*scale || c.Settings["init"] != "" {
+		return c.TimeScale
+	}
+	return scale
 }
 
 // WithWeights returns a checkpoint of the same network with other weights, which it shares.
@@ -61,12 +89,12 @@ func (c *Checkpoint) WithWeights(data []float32) *Checkpoint {
 	return &twin
 }
 
-// Shape is that of a network of the given width over the checkpoint's inputs.
-func (c *Checkpoint) Shape(width int, messages bool) network.Shape {
+// ShapeOf is that of a network of the given architecture over the checkpoint's inputs.
+func (c *Checkpoint) ShapeOf(a network.Architecture) network.Shape {
 	return network.Shape{
 		Stage: len(c.Inputs[Stage].Columns), Job: len(c.Inputs[Job].Columns),
 		Global: len(c.Inputs[Global].Columns), Option: len(c.Inputs[Option].Columns),
-		Width: width, Messages: messages,
+		Architecture: a,
 	}
 }
 

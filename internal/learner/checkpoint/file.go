@@ -1,11 +1,14 @@
 package checkpoint
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -15,22 +18,9 @@ import (
 
 	"github.com/dagym/dagym/internal/file/atomic"
 	"github.com/dagym/dagym/internal/learner/network"
-	"github.com/dagym/dagym/workload"
 )
 
 const trainingPrefix = "training."
-
-// header is the JSON under the metadata key "dagym".
-type header struct {
-	Model        string              `json:"env"`
-	ModelVersion int                 `json:"env_version"`
-	TimeScale    float64             `json:"time_scale"`
-	Width        int                 `json:"width"`
-	Messages     bool                `json:"messages"`
-	Columns      map[string][]string `json:"columns"`
-	Settings     map[string]string   `json:"settings"`
-	Training     json.RawMessage     `json:"training,omitempty"`
-}
 
 // Save writes the file whole or not at all.
 func (c *Checkpoint) Save(path string) error {
@@ -43,15 +33,7 @@ func (c *Checkpoint) Save(path string) error {
 
 // Encode returns the file's bytes.
 func (c *Checkpoint) Encode() ([]byte, error) {
-	h := header{
-		Model: c.Model, ModelVersion: c.ModelVersion, TimeScale: c.TimeScale.Seconds(),
-		Width: c.Weights.Shape.Width, Messages: c.Weights.Shape.Messages,
-		Columns: map[string][]string{}, Settings: c.Settings, Training: c.Training,
-	}
-	for kind, input := range c.Inputs {
-		h.Columns[kindNames[kind]] = append([]string{}, input.Columns...)
-	}
-	text, err := json.Marshal(h)
+	text, err := json.Marshal(c.header())
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +54,7 @@ func (c *Checkpoint) Encode() ([]byte, error) {
 			return nil, err
 		}
 	}
-	return safetensors.Serialize(views, map[string]string{"format": Format, "dagym": string(text)})
+	return safetensors.Serialize(views, map[string]string{"format": Format, "dagym": string(text), "sha256": checksum(string(text), views)})
 }
 
 // Load reads a file.
@@ -102,10 +84,10 @@ func Decode(data []byte) (*Checkpoint, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a safetensors file, or cut off: %w", err)
 	}
-	if metadata["format"] != Format {
-		return nil, fmt.Errorf("the format is %.40q; this release reads %s", metadata["format"], Format)
+	if err := verify(file, metadata); err != nil {
+		return nil, err
 	}
-	c, err := fromHeader(metadata["dagym"])
+	c, err := fromHeader(metadata["dagym"], metadata["format"])
 	if err != nil {
 		return nil, fmt.Errorf("metadata: %w", err)
 	}
@@ -139,29 +121,34 @@ func openTensors(data []byte) (file safetensors.SafeTensors, metadata map[string
 	return file, parsed.Metadata(), err
 }
 
-func fromHeader(text string) (*Checkpoint, error) {
-	var h header
-	if err := json.Unmarshal([]byte(text), &h); err != nil {
-		return nil, err
+// checksum covers the header, and then each tensor's name and bytes in the order of the names.
+func checksum(header string, tensors map[string]safetensors.TensorView) string {
+	hash := sha256.New()
+	hash.Write([]byte(header))
+	for _, name := range slices.Sorted(maps.Keys(tensors)) {
+		hash.Write([]byte(name))
+		hash.Write(tensors[name].Data())
 	}
-	timeScale, err := workload.FromSeconds(h.TimeScale)
-	if err != nil || timeScale == 0 {
-		return nil, fmt.Errorf("time_scale is %g; it must be a time above 0", h.TimeScale)
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func verify(file safetensors.SafeTensors, metadata map[string]string) error {
+	format := metadata["format"]
+	if format != Format && format != firstFormat {
+		return fmt.Errorf("the format is %.40q; this release reads %s and %s", format, firstFormat, Format)
 	}
-	c := &Checkpoint{
-		Model: h.Model, ModelVersion: h.ModelVersion, TimeScale: timeScale,
-		Settings: h.Settings, Training: h.Training, TrainingTensors: map[string][]float32{},
+	recorded, ok := metadata["sha256"]
+	if !ok && format == firstFormat {
+		return nil
 	}
-	for kind, name := range kindNames {
-		columns := h.Columns[name]
-		c.Inputs[kind] = Input{Columns: columns, Mean: make([]float32, len(columns)), Scale: make([]float32, len(columns))}
+	views := map[string]safetensors.TensorView{}
+	for _, name := range file.Names() {
+		views[name], _ = file.Tensor(name)
 	}
-	shape := c.Shape(h.Width, h.Messages)
-	if err := shape.Check(); err != nil {
-		return nil, err
+	if recorded != checksum(metadata["dagym"], views) {
+		return errors.New("the file is damaged: its contents do not match its checksum")
 	}
-	c.Weights = network.NewWeights(shape, 0)
-	return c, nil
+	return nil
 }
 
 func fill(tensor network.Tensor, file safetensors.SafeTensors) error {

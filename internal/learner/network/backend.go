@@ -2,54 +2,32 @@ package network
 
 import "github.com/dagym/dagym/internal/numeric/kernel"
 
-// pass holds the activations of a forward pass.
-type pass struct {
-	weights    parameters
-	encoder    encoder
-	stageHead  stageHead
-	optionHead optionHead
-	critic     critic
-}
-
-func (p *pass) scoreStages(w *Weights, graphs []*Graph) []float32 {
-	p.weights.bind(w.Shape, w.Data)
-	p.encoder.forward(graphs, &p.weights)
-	return p.stageHead.forward(&p.encoder, &p.weights)
-}
-
 type backend struct {
-	pass
-	outputs Outputs
-	grad    parameters
-	scratch scratch
+	pass               Pass
+	tape               tape
+	stage, option, job Value
+	outputs            Outputs
 }
 
-// NewBackend returns the hand-written passes. They allocate nothing once warm.
+// NewBackend returns the network on a tape. It allocates nothing once warm.
 func NewBackend() Backend { return new(backend) }
 
 func (b *backend) Forward(w *Weights, graphs []*Graph) *Outputs {
 	prefetch(graphs)
-	b.outputs.Stage = b.scoreStages(w, graphs)
-	b.optionHead.reset()
-	for i, g := range graphs {
-		if len(g.Options) > 0 {
-			stage := b.encoder.origins[i].stage + g.Candidates[g.Chosen]
-			b.optionHead.add(&b.encoder.batch, stage, g.Options, w.Shape)
-		}
-	}
-	b.outputs.Option = b.optionHead.forward(&b.encoder, &b.weights)
-	b.outputs.Job = b.critic.forward(&b.encoder, &b.weights)
+	t := &b.tape
+	t.reset(w.Data)
+	b.stage, b.option, b.job = b.pass.Run(t, w.Shape, graphs)
+	b.outputs = Outputs{Stage: t.values(b.stage), Option: t.values(b.option), Job: t.values(b.job)}
 	return &b.outputs
 }
 
 func (b *backend) Backward(dOut *Outputs, grad []float32) {
-	b.grad.bind(b.weights.shape, grad)
-	e, w, g, s := &b.encoder, &b.weights, &b.grad, &b.scratch
-	e.clearGradients()
-	b.critic.backward(dOut.Job, e, w, g, s)
-	b.optionHead.backward(dOut.Option, e, w, g, s)
-	b.stageHead.backward(dOut.Stage, e, w, g, s)
-	e.backward(w, g, s)
+	t, forward := &b.tape, b.tape.used
+	t.seed(b.stage, dOut.Stage)
+	t.seed(b.option, dOut.Option)
+	t.seed(b.job, dOut.Job)
+	t.backward(grad)
+	t.used = forward
 }
 
 // prefetch overlaps the waits for graphs, which training draws from all over memory.

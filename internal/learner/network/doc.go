@@ -1,7 +1,7 @@
-// Package network is the graph network of the learned scheduler: its weights, and
-// forward and backward passes written by hand on the kernels of package kernel.
+// Package network is the graph network of the learned scheduler.
 //
-// A [Backend] serves training, a batch of decisions at a time, and an [Actor]
-// plays. Softmax and losses belong to the caller. docs/network.md has the
-// equations, and package reference has the same network in gorgonia.
+// model.go defines it, once, over the small set of operations in [Ops]. A tape runs those on
+// the kernels of package kernel and derives the backward pass; package reference runs them in
+// gorgonia. A [Backend] serves training, a batch of decisions at a time, and an [Actor] plays.
+// Softmax and losses belong to the caller.
 package network

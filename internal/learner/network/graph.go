@@ -1,50 +1,5 @@
 package network
 
-import "fmt"
-
-// DefaultWidth is the usual value of Shape.Width.
-const DefaultWidth = 32
-
-const (
-	widthStep  = 16
-	maxWidth   = 1024
-	maxColumns = 4096
-)
-
-// Shape fixes the size of every tensor.
-type Shape struct {
-	// Stage, Job, Global and Option count the columns of each input.
-	Stage, Job, Global, Option int
-	// Width is that of the heads, a multiple of 16. Embeddings have half of it.
-	Width int
-	// Messages makes a stage's embedding depend on its descendants.
-	Messages bool
-}
-
-// Check returns an error if no network has this shape.
-func (s Shape) Check() error {
-	if s.Width < widthStep || s.Width > maxWidth || s.Width%widthStep != 0 {
-		return fmt.Errorf("width is %d, but must be a multiple of %d from %[2]d to %d", s.Width, widthStep, maxWidth)
-	}
-	for i, columns := range []int{s.Stage, s.Job, s.Global, s.Option} {
-		if columns < 0 || columns > maxColumns {
-			input := []string{"stage", "job", "global", "option"}[i]
-			return fmt.Errorf("the %s input has %d columns, but must have from 0 to %d", input, columns, maxColumns)
-		}
-	}
-	return nil
-}
-
-func (s Shape) embedding() int { return s.Width / 2 }
-
-// OptionRows returns the number of options in a row-major table of them.
-func (s Shape) OptionRows(options []float32) int {
-	if s.Option == 0 {
-		return 0
-	}
-	return len(options) / s.Option
-}
-
 // Graph is one decision. Inputs are standardised and row-major.
 type Graph struct {
 	Stages, Jobs, Global []float32

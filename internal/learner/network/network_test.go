@@ -80,7 +80,7 @@ func TestEmptyBatch(t *testing.T) {
 func TestLongChainStaysFinite(t *testing.T) {
 	const stages = 100_000
 	random := rand.New(rand.NewPCG(1, 1))
-	w := networktest.Weights(random, network.Shape{Stage: 2, Job: 1, Global: 1, Width: 16, Messages: true})
+	w := networktest.Weights(random, network.Shape{Stage: 2, Job: 1, Global: 1, Architecture: network.DefaultArchitecture()})
 	g := networktest.Graph(random, w.Shape, networktest.Size{Jobs: 1, Stages: stages, Candidates: 1})
 	g.Parents, g.Children, g.Candidates[0] = nil, nil, 0
 	for stage := range int32(stages - 1) {
@@ -135,7 +135,7 @@ func TestTensorsCoverData(t *testing.T) {
 }
 
 func TestManualListsEveryTensor(t *testing.T) {
-	page, err := os.ReadFile("../../docs/network.md")
+	page, err := os.ReadFile("../../../docs/network.md")
 	require.NoError(t, err)
 	_, w, _ := typical(0)
 	for _, tensor := range w.Tensors() {
@@ -144,10 +144,99 @@ func TestManualListsEveryTensor(t *testing.T) {
 }
 
 func TestShapeCheck(t *testing.T) {
-	assert.NoError(t, network.Shape{Stage: 1, Width: 16}.Check())
-	for _, width := range []int{-16, 0, 24, 1040} {
-		assert.ErrorContains(t, network.Shape{Width: width}.Check(), "must be a multiple of 16 from 16 to 1024")
+	assert.NoError(t, networktest.TypicalShape.Check())
+	for want, change := range map[string]func(*network.Shape){
+		"width is 24, but must be a multiple of 16 from 16 to 1024": func(s *network.Shape) { s.Width = 24 },
+		"width is 1040":                                           func(s *network.Shape) { s.Width = 1040 },
+		"depth is 0, but must be from 1 to 8":                     func(s *network.Shape) { s.Depth = 0 },
+		`aggregation is "min", but must be one of mean, sum, max`: func(s *network.Shape) { s.Aggregation = "min" },
+		`messages is "", but must be one of up, down, both, none`: func(s *network.Shape) { s.Messages = "" },
+		"the job input has -1 columns":                            func(s *network.Shape) { s.Job = -1 },
+		"the option input has 5000 columns":                       func(s *network.Shape) { s.Option = 5000 },
+	} {
+		shape := networktest.TypicalShape
+		change(&shape)
+		assert.ErrorContains(t, shape.Check(), want)
 	}
-	assert.ErrorContains(t, network.Shape{Job: -1, Width: 16}.Check(), "the job input has -1 columns")
-	assert.ErrorContains(t, network.Shape{Option: 5000, Width: 16}.Check(), "the option input has 5000 columns")
+}
+
+func architectures() (all []network.Architecture) {
+	for _, aggregation := range []string{network.Mean, network.Sum, network.Max} {
+		for _, messages := range []string{network.Up, network.Down, network.Both, network.None} {
+			for depth := 1; depth <= 2; depth++ {
+				all = append(all, network.Architecture{Width: 16, Depth: depth, Aggregation: aggregation, Messages: messages})
+			}
+		}
+	}
+	return all
+}
+
+func TestProbeTellsArchitecturesApart(t *testing.T) {
+	for _, a := range architectures() {
+		probe := a.Probe()
+		for _, other := range architectures() {
+			assert.Equal(t, a == other, other.Matches(probe), "%v and %v", a, other)
+		}
+	}
+}
+
+// The logit of a chain's middle follows one of its ends only if messages come from there. The
+// job's weights are zero, since its embedding follows every stage.
+func TestMessagesFlowInTheirDirection(t *testing.T) {
+	for messages, want := range map[string][2]bool{
+		network.Up: {false, true}, network.Down: {true, false}, network.Both: {true, true}, network.None: {false, false},
+	} {
+		shape := networktest.TypicalShape
+		shape.Messages = messages
+		random := rand.New(rand.NewPCG(1, 1))
+		w := networktest.Weights(random, shape)
+		for _, tensor := range w.Tensors() {
+			if tensor.Name == "job.weight" {
+				clear(tensor.Data)
+			}
+		}
+		g := networktest.Graph(random, shape, networktest.Size{Jobs: 1, Stages: 5, Candidates: 1})
+		g.Parents, g.Children, g.Levels, g.Candidates[0] = []int32{0, 1, 2, 3}, []int32{1, 2, 3, 4}, []int32{4, 3, 2, 1, 0}, 2
+		actor := network.NewActor(w)
+		for end, stage := range []int{0, 4} {
+			before := actor.ScoreStages(g)[0]
+			copy(g.Stages[stage*shape.Stage:], networktest.Normal(random, shape.Stage, 1))
+			assert.Equal(t, want[end], actor.ScoreStages(g)[0] != before, "%s, stage %d", messages, stage)
+		}
+	}
+}
+
+func TestEncodedJobsScoreAsTheWholeGraph(t *testing.T) {
+	for _, architecture := range architectures() {
+		random, shape := rand.New(rand.NewPCG(2, 2)), networktest.TypicalShape
+		shape.Architecture = architecture
+		w := networktest.Weights(random, shape)
+		g := networktest.Graph(random, shape, networktest.Size{Jobs: 9, Stages: 40, Candidates: 12, Options: 3, CanHold: true})
+		encodings := make([]*network.Encoding, 9)
+		for i := range encodings {
+			encodings[i] = new(network.Encoding)
+		}
+		plain, quick := network.NewActor(w), network.NewActor(w)
+		quick.Encode(g, encodings)
+		require.Equal(t, plain.ScoreStages(g), quick.ScoreEncoded(encodings, g.Jobs, g.Global, true))
+		require.Equal(t, plain.ScoreJobs(), quick.ScoreJobs())
+		for candidate := range g.Candidates {
+			require.Equal(t, plain.ScoreOptions(candidate, g.Options), quick.ScoreOptions(candidate, g.Options))
+		}
+	}
+}
+
+func TestSoftenDividesLogits(t *testing.T) {
+	_, w, graphs := typical(1)
+	soft := &network.Weights{Shape: w.Shape, Data: slices.Clone(w.Data)}
+	soft.Soften(2, 4)
+	before, after := network.NewBackend().Forward(w, graphs), network.NewBackend().Forward(soft, graphs)
+	for i, logit := range before.Stage {
+		assert.Equal(t, logit/2, after.Stage[i])
+	}
+	assert.Equal(t, before.Option[0]/4, after.Option[0])
+
+	soft.ForbidHolding()
+	soft.Soften(1000, 1)
+	assert.Less(t, network.NewActor(soft).ScoreStages(graphs[0])[len(graphs[0].Candidates)], float32(-9000))
 }

@@ -12,12 +12,7 @@ type Logits struct {
 	OptionIDs []int32
 }
 
-// Logits scores again the decision that Act made last, so that Act need keep nothing.
+// Logits returns a copy of those of the last Act.
 func (p *Player) Logits() *Logits {
-	logits := &Logits{Stages: slices.Clone(p.actor.ScoreStages(&p.Graph))}
-	if len(p.Graph.Options) > 0 {
-		logits.Options = slices.Clone(p.actor.ScoreOptions(p.Choice.Stage, p.Graph.Options))
-		logits.OptionIDs = slices.Clone(p.ids)
-	}
-	return logits
+	return &Logits{slices.Clone(p.logits.Stages), slices.Clone(p.logits.Options), slices.Clone(p.logits.OptionIDs)}
 }

@@ -3,90 +3,41 @@
 package player
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/features"
 	"github.com/dagym/dagym/internal/learner/checkpoint"
 	"github.com/dagym/dagym/internal/learner/network"
-	"github.com/dagym/dagym/internal/numeric/kernel"
 	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
-// Binding is a checkpoint whose inputs have been found among a model's columns.
-type Binding struct {
-	source *checkpoint.Checkpoint
-	model  *env.Model
-	inputs [checkpoint.Kinds]input
-}
-
-type input struct {
-	checkpoint.Input
-	// picks has the position of each input in a row of the given stride. It is nil if the
-	// inputs are the whole row.
-	picks  []int
-	stride int
-}
-
-// Bind refuses a checkpoint that the model cannot feed.
-func Bind(c *checkpoint.Checkpoint, model *env.Model) (*Binding, error) {
-	if c.Model != model.Name {
-		return nil, fmt.Errorf("the checkpoint was trained for env %s, not for %s", c.Model, model.Name)
-	}
-	b := &Binding{source: c, model: model}
-	for kind, columns := range checkpoint.ByKind(features.Columns(model)) {
-		in := input{Input: c.Inputs[kind], stride: len(columns), picks: []int{}}
-		whole := len(in.Columns) == len(columns)
-		for i, name := range in.Columns {
-			at := slices.IndexFunc(columns, func(c env.Column) bool { return c.Name == name })
-			if at < 0 {
-				return nil, fmt.Errorf("the checkpoint reads the column %q, which env %s lacks in this release", name, model.Name)
-			}
-			in.picks, whole = append(in.picks, at), whole && at == i
-		}
-		if whole {
-			in.picks = nil
-		}
-		b.inputs[kind] = in
-	}
-	return b, nil
-}
-
-// prepare picks and standardises the rows, reusing dst.
-func (in *input) prepare(dst, rows []float32) []float32 {
-	if in.picks == nil {
-		dst = slices.Grow(dst[:0], len(rows))[:len(rows)]
-	} else {
-		dst = dst[:0]
-		for ; len(rows) > 0; rows = rows[in.stride:] {
-			for _, at := range in.picks {
-				dst = append(dst, rows[at])
-			}
-		}
-		rows = dst
-	}
-	if len(dst) > 0 {
-		kernel.Standardize(dst, rows, in.Mean, in.Scale)
-	}
-	return dst
-}
-
-// Player plays a checkpoint, reading its weights afresh at each decision. After Act or Show,
-// Graph and Choice describe that decision.
+// Player plays a checkpoint. It keeps what the network has made of each job's stages until
+// they change, so the weights may change only before a Reset.
 type Player struct {
-	Graph  network.Graph
+	// Choice is that of the last Act or Show.
 	Choice Choice
 
-	binding  *Binding
-	sample   bool
-	draws    rng.Rand
-	observer *features.Observer
-	actor    *network.Actor
-	obs      features.Observation
-	ids      []int32
-	options  []float32
-	shares   []float32
+	binding *Binding
+	sample  bool
+	draws   rng.Rand
+	tracker *features.Tracker
+	actor   *network.Actor
+
+	view *env.View
+	obs  features.Observation
+	// changed has the stages of the jobs that have changed, and the rest of the last decision whole.
+	changed   network.Graph
+	jobs      []*keptJob // by slot
+	encodings []*network.Encoding
+	// keepsStages says that jobs have their stages too, which only Decision needs.
+	keepsStages bool
+	whole       network.Graph
+
+	logits          Logits
+	ids             []int32
+	options, shares []float32
 }
 
 // Choice is an action as positions among the network's logits.
@@ -101,91 +52,114 @@ type Choice struct {
 func (b *Binding) NewPlayer(sample bool) *Player {
 	return &Player{
 		binding: b, sample: sample, actor: network.NewActor(b.source.Weights),
-		observer: features.NewObserver(b.model, b.source.TimeScale),
+		tracker: features.NewTracker(b.model, b.inputs[checkpoint.Stage].Columns),
 	}
 }
 
-// Reset keys the draws of an episode.
-func (p *Player) Reset(seed uint64) { p.draws = rng.New(rng.Key(seed, rng.Policy)) }
+// Reset keys the draws of an episode, and forgets the jobs.
+func (p *Player) Reset(seed uint64) {
+	p.draws = rng.New(rng.Key(seed, rng.Policy))
+	p.tracker.Forget()
+}
 
 // Act chooses a stage, and then one of its options.
 func (p *Player) Act(view *env.View) env.Action {
-	p.observe(view)
-	p.Choice = Choice{}
-	p.Choice.Stage = p.choose(p.actor.ScoreStages(&p.Graph))
-	if p.Choice.Stage == len(p.Graph.Candidates) {
+	p.scoreStages(view)
+	p.Choice.Stage = p.choose(p.logits.Stages)
+	if p.Choice.Stage == len(view.Candidates()) {
 		return env.Action{Hold: true}
 	}
-	c := p.observeOptions(view, p.Choice.Stage)
-	if len(p.Graph.Options) > 0 {
-		p.Choice.Option = p.choose(p.actor.ScoreOptions(p.Choice.Stage, p.Graph.Options))
+	c := view.Candidates()[p.Choice.Stage]
+	p.ids = ScoredOptions(p.ids[:0], view, c, p.binding.source.Shortlist)
+	if p.observeOptions(c) {
+		p.logits.Options, p.logits.OptionIDs = p.actor.ScoreOptions(p.Choice.Stage, p.changed.Options), p.ids
+		p.Choice.Option = p.choose(p.logits.Options)
 	}
 	return env.Action{Job: c.Job.ID(), Stage: c.Stage, Option: int(p.ids[p.Choice.Option])}
 }
 
-// Show observes a decision that someone else has made. An option that the network would not
-// score counts as the nearest one that it would.
+// Show observes a decision that someone else has made. An ordered option that the network would
+// not score counts as the nearest one that it would, and an unordered one joins the shortlist.
 func (p *Player) Show(view *env.View, action env.Action) error {
-	p.observe(view)
-	p.Choice = Choice{Stage: len(p.Graph.Candidates)}
+	p.scoreStages(view)
 	if action.Hold {
+		p.Choice.Stage = len(view.Candidates())
 		return nil
 	}
-	var err error
-	if p.Choice.Stage, _, err = view.Locate(action); err != nil {
+	candidate, _, err := view.Locate(action)
+	if err != nil {
 		return err
 	}
-	p.observeOptions(view, p.Choice.Stage)
-	distance := func(i int) int { return max(int(p.ids[i])-action.Option, action.Option-int(p.ids[i])) }
-	for i := range p.ids {
-		if distance(i) <= distance(p.Choice.Option) {
-			p.Choice.Option = i
-		}
+	c := view.Candidates()[candidate]
+	p.ids = ScoredOptions(p.ids[:0], view, c, p.binding.source.Shortlist)
+	if !p.binding.model.Ordered && !slices.Contains(p.ids, int32(action.Option)) {
+		at, _ := slices.BinarySearch(p.ids, int32(action.Option))
+		p.ids = slices.Insert(p.ids, at, int32(action.Option))
 	}
+	p.Choice = Choice{Stage: candidate, Option: nearest(p.ids, action.Option)}
+	p.observeOptions(c)
 	return nil
 }
 
-// Critic returns the critic's output for each job of the decision that Act made last.
+// Critic returns the critic's output for each job of the last decision.
 func (p *Player) Critic() []float32 { return p.actor.ScoreJobs() }
 
-func (p *Player) observe(view *env.View) {
-	p.observer.Observe(view, &p.obs)
-	g, obs, inputs := &p.Graph, &p.obs, &p.binding.inputs
+// scoreStages begins a decision.
+func (p *Player) scoreStages(view *env.View) {
+	p.view, p.Choice, p.changed.Options = view, Choice{}, p.changed.Options[:0]
+	p.encodeChanges()
+	p.encodings = p.encodings[:0]
+	for _, job := range view.Jobs() {
+		p.encodings = append(p.encodings, &p.jobs[job.Slot()].encoding)
+	}
+	p.logits = Logits{Stages: p.actor.ScoreEncoded(p.encodings, p.changed.Jobs, p.changed.Global, p.obs.CanHold)}
+}
+
+func (p *Player) encodeChanges() {
+	changed := p.observeChanges()
+	if len(changed) == 0 {
+		return
+	}
+	p.encodings = p.encodings[:0]
+	for _, job := range changed {
+		p.encodings = append(p.encodings, &p.jobs[job.Slot()].encoding)
+	}
+	p.actor.Encode(&p.changed, p.encodings)
+}
+
+func (p *Player) observeChanges() []*env.Job {
+	g, obs, inputs := &p.changed, &p.obs, &p.binding.inputs
+	p.tracker.TimeScale = p.binding.source.TimeScaleFor(p.view.TimeScale())
+	changed := p.tracker.Changes(p.view, obs)
 	g.Stages = inputs[checkpoint.Stage].prepare(g.Stages, obs.Stages)
 	g.Jobs = inputs[checkpoint.Job].prepare(g.Jobs, obs.Jobs)
 	g.Global = inputs[checkpoint.Global].prepare(g.Global, obs.Global)
-	g.StageJob, g.Levels, g.Parents, g.Children = obs.StageJob, obs.Levels, obs.Parents, obs.Children
-	g.Candidates, g.CanHold, g.Options = obs.Candidates, obs.CanHold, g.Options[:0]
+	g.StageJob, g.Levels, g.Parents, g.Children, g.Candidates = obs.StageJob, obs.Levels, obs.Parents, obs.Children, obs.Candidates
+	for _, job := range changed {
+		for len(p.jobs) <= job.Slot() {
+			p.jobs = append(p.jobs, new(keptJob))
+		}
+	}
+	if p.keepsStages {
+		p.keepStages(changed)
+	}
+	return changed
 }
 
-func (p *Player) observeOptions(view *env.View, candidate int) env.Candidate {
-	c := view.Candidates()[candidate]
-	p.ids = scoredOptions(p.ids[:0], view.OptionIDs(c), p.binding.model.Ordered)
+// observeOptions reports whether there is a choice among the options in p.ids.
+func (p *Player) observeOptions(c env.Candidate) bool {
 	if len(p.ids) > 1 {
-		p.options = p.observer.Options(view, c, p.ids, p.options)
-		p.Graph.Chosen = candidate
-		p.Graph.Options = p.binding.inputs[checkpoint.Option].prepare(p.Graph.Options, p.options)
+		p.options = p.tracker.Options(p.view, c, p.ids, p.options)
+		p.changed.Options = p.binding.inputs[checkpoint.Option].prepare(p.changed.Options, p.options)
 	}
-	return c
-}
-
-// scoredOptions thins ordered options to the 1st, 2nd, 3rd, 4th, 6th, 8th, 11th, 15th and so on,
-// and the last, so that a decision's cost hardly grows with the cluster.
-func scoredOptions(dst, ids []int32, ordered bool) []int32 {
-	if !ordered {
-		return append(dst, ids...)
-	}
-	for n := 1; n < len(ids); n = (n*13 + 9) / 10 {
-		dst = append(dst, ids[n-1])
-	}
-	return append(dst, ids[len(ids)-1])
+	return len(p.changed.Options) > 0
 }
 
 func (p *Player) choose(logits []float32) int {
 	if !p.sample || len(logits) == 1 {
 		return argMax(logits)
 	}
-	p.shares = slices.Grow(p.shares[:0], len(logits))[:len(logits)]
+	p.shares = simkit.Sized(p.shares, len(logits))
 	logTotal := Softmax(p.shares, logits)
 	chosen, left := 0, float32(p.draws.Float64())
 	for ; chosen < len(logits)-1; chosen++ {

@@ -54,10 +54,10 @@ func gather(dst, src *Matrix, links []Link, reversed bool) {
 }
 
 func spread(dst, src *Matrix, links []Link, reversed bool) {
-	mustFit(dst.cols == src.cols && src.cols%Lanes == 0)
+	mustFit(dst.cols == src.cols)
 	switch {
 	case len(links) == 0 || src.cols == 0:
-	case vectorized:
+	case vectorized && src.cols%Lanes == 0:
 		to, from := fieldOffsets(reversed)
 		mustFit(spreadAVX2(dst, src, links, to, from))
 	default:

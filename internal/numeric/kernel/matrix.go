@@ -3,7 +3,7 @@ package kernel
 import "unsafe"
 
 // Lanes is the number of values in a vector register. The results of products
-// and the rows given to [Spread] have a multiple of Lanes columns.
+// have a multiple of Lanes columns.
 const Lanes = 8
 
 const floatBytes = 4
@@ -33,6 +33,12 @@ func (m Matrix) Cols() int { return m.cols }
 func (m Matrix) Row(i int) []float32 {
 	mustFit(uint(i) < uint(m.rows))
 	return unsafe.Slice(m.at(i*m.stride), m.cols)
+}
+
+// Flat returns all rows, one after the other. There must be no gaps between them.
+func (m Matrix) Flat() []float32 {
+	mustFit(m.stride == m.cols)
+	return unsafe.Slice(m.first, m.rows*m.cols)
 }
 
 // RowRange returns a view of rows from to to-1.

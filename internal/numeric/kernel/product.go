@@ -43,6 +43,12 @@ func Dense(dst, a, b, start Matrix, f Activation) {
 	p.run()
 }
 
+// Activate sets m = f(m).
+func Activate(m Matrix, f Activation) {
+	p := product{dst: m, start: m.first, startStride: m.stride, finish: f}
+	p.run()
+}
+
 // DenseMasked sets dst = a·b where output is positive, and 0 elsewhere: it takes
 // a gradient back through a layer and the ReLU before it.
 func DenseMasked(dst, a, b, output Matrix) {

@@ -3,12 +3,13 @@ package networktest
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/dagym/dagym/internal/learner/network"
 )
 
 // TypicalShape is about the shape of the network for a Spark cluster.
-var TypicalShape = network.Shape{Stage: 22, Job: 16, Global: 14, Option: 8, Width: network.DefaultWidth, Messages: true}
+var TypicalShape = network.Shape{Stage: 22, Job: 16, Global: 14, Option: 8, Architecture: network.DefaultArchitecture()}
 
 // Size describes a decision. Jobs is at least 1 and at most Stages.
 type Size struct {
@@ -80,6 +81,7 @@ func Graph(random *rand.Rand, shape network.Shape, size Size) *network.Graph {
 	for _, stage := range random.Perm(size.Stages)[:size.Candidates] {
 		g.Candidates = append(g.Candidates, int32(stage))
 	}
+	slices.Sort(g.Candidates)
 	return g
 }
 

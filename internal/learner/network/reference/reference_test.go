@@ -16,13 +16,20 @@ import (
 	"github.com/dagym/dagym/internal/learner/network/networktest"
 )
 
-func TestHandWrittenPassesMatchGorgonia(t *testing.T) {
+func shape(stage, job, global, option, width, depth int, aggregation, messages string) network.Shape {
+	return network.Shape{
+		Stage: stage, Job: job, Global: global, Option: option,
+		Architecture: network.Architecture{Width: width, Depth: depth, Aggregation: aggregation, Messages: messages},
+	}
+}
+
+func TestTapeMatchesGorgonia(t *testing.T) {
 	shapes := []network.Shape{
 		networktest.TypicalShape,
-		{Stage: 22, Job: 16, Global: 14, Option: 8, Width: 32},
-		{Stage: 3, Job: 1, Global: 7, Option: 2, Width: 16, Messages: true},
-		{Stage: 9, Job: 5, Global: 2, Width: 48, Messages: true},
-		{Stage: 33, Option: 17, Width: 80, Messages: true},
+		shape(22, 16, 14, 8, 32, 1, network.Mean, network.None),
+		shape(3, 1, 7, 2, 16, 2, network.Sum, network.Both),
+		shape(9, 5, 2, 0, 48, 3, network.Max, network.Up),
+		shape(33, 0, 0, 17, 80, 1, network.Mean, network.Down),
 	}
 	batches := map[string][]networktest.Size{
 		"typical":  {networktest.TypicalSize, networktest.TypicalSize, networktest.TypicalSize},
