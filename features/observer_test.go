@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
@@ -109,4 +110,25 @@ func ExampleObserver_Observe() {
 	features.NewObserver(setup.Model(), setup.TimeScale()).Observe(e.View(), &obs)
 	fmt.Println("edges:", obs.Parents, obs.Children, "candidates:", obs.Candidates)
 	// Output: edges: [0 0 1 2] [1 2 3 3] candidates: [0]
+}
+
+func TestTruncatedEpisodeKeepsTheModelsColumns(t *testing.T) {
+	for _, entry := range catalog.Models() {
+		for _, limit := range []string{"max_steps", "max_time"} {
+			whole, err := catalog.Spec{Env: entry.Model.Name, Scenario: "batch", Jobs: 60}.Open()
+			require.NoError(t, err)
+			value := map[string]string{"max_steps": "7", "max_time": fmt.Sprint(whole.TimeScale().Seconds() / 2)}[limit]
+			setup, err := catalog.Spec{Env: entry.Model.Name, Scenario: "batch", Jobs: 60, Set: map[string]string{limit: value}}.Open()
+			require.NoError(t, err)
+			e := env.New(setup)
+			result, err := agent.Play(e, agent.Random().New(nil), 1)
+			require.NoError(t, err)
+			require.True(t, result.Truncated)
+
+			obs, _ := observe(e)
+			own := obs.Global[len(obs.Global)-len(entry.Model.Columns.Global):]
+			require.Empty(t, obs.Candidates)
+			require.True(t, slices.ContainsFunc(own, func(v float32) bool { return v != 0 }), "%s, %s", entry.Model.Name, limit)
+		}
+	}
 }
