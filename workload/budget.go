@@ -6,9 +6,6 @@ import (
 	"github.com/dagym/dagym/internal/file/text"
 )
 
-// growth is how many times its final size a list takes while it grows, old copies included.
-const growth = 4
-
 // budget counts the memory that a file's jobs take, and holds it to the file's limit.
 type budget struct {
 	source *text.File
@@ -20,7 +17,7 @@ func sizeOf[T any]() int { return int(reflect.TypeFor[T]().Size()) }
 
 func (b *budget) take(bytes int) error {
 	b.current += int64(bytes)
-	return b.source.Afford(b.finished + growth*b.current)
+	return b.source.Afford(b.finished + text.Growth*b.current)
 }
 
 func (b *budget) finishJob() error {

@@ -33,21 +33,14 @@ type lineCounter struct {
 	ends   int
 }
 
-// maxValue bounds a single text or number, which the JSON decoder holds whole.
-const maxValue = 16 << 20
-
 func (c *lineCounter) Read(p []byte) (int, error) {
-	// The JSON decoder asks for more at a time only while one value outgrows its buffer.
-	if len(p) > maxValue {
-		return 0, fmt.Errorf("a value is longer than the limit of %d MB", maxValue>>20)
-	}
 	n, err := c.source.Read(p)
 	c.ends += bytes.Count(p[:n], []byte{'\n'})
 	return n, err
 }
 
 func newDecoder(source *text.File) *decoder {
-	d := &decoder{lines: lineCounter{source: source}, memory: budget{source: source}}
+	d := &decoder{lines: lineCounter{source: source.JSON()}, memory: budget{source: source}}
 	d.json = jsontext.NewDecoder(&d.lines)
 	return d
 }
@@ -187,7 +180,8 @@ func (d *decoder) number() (digits []byte, value float64, err error) {
 	if d.json.PeekKind() != '0' {
 		return nil, 0, d.unexpected("a number")
 	}
-	if digits, err = d.json.ReadValue(); err != nil {
+	digits, err = d.json.ReadValue()
+	if err != nil {
 		return nil, 0, d.explain(err)
 	}
 	// The only error is overflow, and the infinity that comes with it fails every range.

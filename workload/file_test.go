@@ -43,6 +43,25 @@ func TestReadEveryField(t *testing.T) {
 	}
 }
 
+func TestRecordsAndOriginSurviveWriting(t *testing.T) {
+	want, err := New([]*Job{{
+		Template: "q", Recorded: 9 * Second, RecordedWait: new(Time(0)), Weight: 0.25, Deadline: 30 * Second, Queue: "etl",
+		Stages: []Stage{{Tasks: 1, Duration: Second, Requested: 60 * Second, Submission: 2, Delay: Second / 2, InputMB: 1.5}},
+	}})
+	require.NoError(t, err)
+	want.Origin = &Origin{Env: "slots", Set: map[string]string{"slots": "16", "estimates": "history"}}
+	var written strings.Builder
+	require.NoError(t, WriteWithOrigin(&written, want.Origin, slices.Values(want.Jobs)))
+	for _, text := range []string{written.String(), `{"format": "dagym.workload/1",
+	 "origin": {"env": "slots", "set": {"slots": 16, "estimates": "history"}},
+	 "jobs": [{"template": "q", "recorded": 9, "recorded_wait": 0, "weight": 0.25, "deadline": 30, "queue": "etl",
+	  "stages": [{"tasks": 1, "duration": 1, "requested": 60, "submission": 2, "delay": 0.5, "input_mb": 1.5}]}]}`} {
+		got, err := Read(strings.NewReader(text))
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	file := func(jobs string) string { return "{\"format\": \"dagym.workload/1\",\n\"jobs\": [" + jobs + "]}\n" }
 	stage := func(fields string) string {
@@ -58,6 +77,8 @@ func TestBadFiles(t *testing.T) {
 		file("") + "{}":                          "line 3: more text follows the end of the workload",
 		file("{}"):                               "job 0: has no stages",
 		file(`{"arrival": -1}`):                  "line 2: job 0: arrival: -1 is not a time from 0 to 1e+10 seconds",
+		file(`{"weight": 0}`):                    "line 2: job 0: weight: is 0; it must be from 1e-06 to 1e+06",
+		`{"origin": {"set": {}}}`:                "line 1: origin: lacks env",
 		file(`{"stages": 3}`):                    "line 2: job 0: stages: is 3; it must be a list",
 		strings.TrimSuffix(stage(""), "}]}]}\n"): place + "the file is cut off",
 

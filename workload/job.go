@@ -22,9 +22,9 @@ type Job struct {
 	// Queue names the queue that it was submitted to.
 	Queue string
 
-	// Probes are the workers that the job may use in the queues model. Nil means drawn.
+	// Probes are the workers that the job was offered to, or nil if that is left to the model.
 	Probes []int32
-	// Program and Procs describe the job to the sharing model.
+	// Program names the parallel program that the job runs, and Procs is its number of processes.
 	Program string
 	Procs   int
 
@@ -58,7 +58,7 @@ type Stage struct {
 	// InputMB is the size of the stage's input, for models that place it themselves.
 	InputMB float64
 
-	// Needs is what the packing model reads. It may be nil.
+	// Needs is what each task asks of its host. It may be nil.
 	Needs *Needs
 
 	children []int32
@@ -73,31 +73,14 @@ type Wave struct {
 	Fresh, First, Rest []Time
 }
 
-// Warmup is a stage's own, measured cost of taking on an executor. The spark model charges it
-// in place of its warmup_delay, and to the executors that join in the episode.
+// Warmup is a stage's own, measured cost of taking on an executor. A model may move it
+// from the executors that paid it when the durations were recorded to those of an episode.
 type Warmup struct {
 	// Tasks is how many durations, at the head of the list, were an executor's first in the stage.
 	Tasks int
 	// Delay is the part of each of them that was warm-up.
 	Delay Time
 }
-
-// Needs is what each task of a stage asks of its host.
-type Needs struct {
-	// Demand is memory, cpu, disk and network, in thousandths of MB, cores, MB/s and MB/s.
-	// An amount that was not given is Unset.
-	Demand [4]int64
-	// Priority is 0 (low), 1 (normal) or 2 (high).
-	Priority int
-	// Inputs lists, for each task, its chunks, and for each chunk the hosts with a replica.
-	Inputs [][][]int32
-}
-
-// Unset marks an amount of a demand that the workload does not give.
-const Unset = -1
-
-// NewNeeds returns needs with no demand, normal priority and no input.
-func NewNeeds() *Needs { return &Needs{Demand: [4]int64{Unset, Unset, Unset, Unset}, Priority: 1} }
 
 // Children lists the stages that have this one as a parent, by index.
 func (s *Stage) Children() []int32 { return s.children }

@@ -21,7 +21,8 @@ func Read(r io.Reader) (*Workload, error) {
 	source, isText := r.(*text.File)
 	if !isText {
 		var err error
-		if source, err = text.New(r); err != nil {
+		source, err = text.New(r)
+		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = source.Close() }()

@@ -1,9 +1,11 @@
 package text
 
 import (
+	"archive/tar"
 	"bufio"
 	"bytes"
 	"errors"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
@@ -22,14 +24,21 @@ const (
 	largeInput = 16 << 20
 )
 
+// ZipMagic begins a zip file.
+const ZipMagic = "PK\x03\x04"
+
+// ErrArchive means a tar or zip file, which package archive reads.
+var ErrArchive = errors.New("a tar or zip archive, where one file is wanted: unpack it first")
+
 // File is a stream of text. Its errors do not name the file: the caller adds that.
 // If compressed data stops short, the text so far is delivered, and then ErrCutOff.
 type File struct {
 	name    string
 	text    *bufio.Reader
 	closers []io.Closer
-	// packed counts the compressed bytes read so far. It is nil for plain text.
-	packed *counter
+	// allowance is nil for plain text.
+	allowance *Allowance
+	hash      maphash.Hash
 }
 
 // Name is the file's base name. It is empty for text that came from a reader.
@@ -73,7 +82,11 @@ func adopt(file fs.File) (*File, error) {
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		source, closers = io.TeeReader(file, bar), append(closers, bar)
 	}
-	text, err := New(source)
+	var shared *Allowance
+	if m, inArchive := file.(member); inArchive {
+		shared = m.Allowance()
+	}
+	text, err := newFile(source, shared)
 	if err != nil {
 		_ = (&File{closers: closers}).Close()
 		return nil, err
@@ -86,31 +99,36 @@ func adopt(file fs.File) (*File, error) {
 }
 
 // New reads text from a stream. The first bytes decide the compression and the encoding.
-func New(source io.Reader) (*File, error) {
-	unpacked, err := unpack(source)
+func New(source io.Reader) (*File, error) { return newFile(source, nil) }
+
+func newFile(source io.Reader, shared *Allowance) (*File, error) {
+	unpacked, err := unpack(source, shared)
 	if err != nil {
 		return nil, WithoutPath(err)
 	}
-	text := bufio.NewReaderSize(transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop)), headSize)
-	// Excel's "CSV (Macintosh)" ends lines with a bare CR, which would make the file one long row.
-	if head, _ := text.Peek(headSize); !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) {
-		text = bufio.NewReaderSize(transform.NewReader(text, runes.Map(returnToNewline)), headSize)
-	}
-	file := &File{text: text, closers: []io.Closer{unpacked}}
+	file := &File{closers: []io.Closer{unpacked}}
 	if compressed, is := unpacked.(*limited); is {
-		file.packed = compressed.packed
+		file.allowance = compressed.Allowance
+	}
+	file.hash.SetSeed(hashSeed)
+	decoded := transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))
+	file.text = bufio.NewReaderSize(io.TeeReader(decoded, &file.hash), headSize)
+	head, _ := file.Head()
+	if _, err := tar.NewReader(bytes.NewReader(head)).Next(); err == nil || bytes.HasPrefix(head, []byte(ZipMagic)) {
+		_ = file.Close()
+		return nil, ErrArchive
+	}
+	// Excel's "CSV (Macintosh)" ends lines with a bare CR, which would make the file one long row.
+	if !bytes.Contains(head, []byte("\n")) && bytes.Contains(bytes.TrimSpace(head), []byte("\r")) {
+		file.text = bufio.NewReaderSize(transform.NewReader(file.text, runes.Map(returnToNewline)), headSize)
 	}
 	return file, nil
 }
 
-// Afford refuses to let a reader hold this many bytes of a small compressed file. Without it,
-// a few kilobytes could fill the memory before their fault shows.
-func (f *File) Afford(bytes int64) error {
-	if f.packed != nil && bytes > freeSize+maxHeldRatio*f.packed.count {
-		return errTooDense
-	}
-	return nil
-}
+var hashSeed = maphash.MakeSeed()
+
+// Hash is equal, within one process, for files of which the same text has been read.
+func (f *File) Hash() uint64 { return f.hash.Sum64() }
 
 func returnToNewline(r rune) rune {
 	if r == '\r' {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/snappy/xerial"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 	"github.com/pierrec/xxHash/xxHash32"
@@ -61,6 +62,9 @@ func TestEveryFormGivesTheSameText(t *testing.T) {
 		"plain": saved(t, "a.txt", sample), "BOM": []byte("\ufeff" + sample), "UTF-16": []byte(little),
 		"gzip of UTF-16": saved(t, "a.GZ", big),
 		"zstd frames":    append(saved(t, "a.zst", sample[:7]), saved(t, "b.zst", sample[7:])...),
+		"snappy":         xerial.Encode(xerial.Encode(nil, []byte(sample[:7])), []byte(sample[7:])),
+		"snappy streams": append(xerial.Encode(nil, []byte(sample[:7])), xerial.Encode(nil, []byte(sample[7:]))...),
+		"bzip2":          []byte("\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x00\x6e\xe7\x20\x00\x00\x7c\xd9\xac\x00\x10\x40\x00\x20\x00\x02\x80\x10\x00\x00\x00\x81\x00\x08\x00\x20\x00\x40\x52\xa1\x34\x7a\x84\x19\x31\x1b\x45\xc4\x5c\x45\xea\x2f\x11\x75\x16\x11\x62\x2c\x45\xf8\xbb\x92\x29\xc2\x84\x80\x03\x77\x39\x00"),
 		"lz4":            bytes.Join([][]byte{lz4Block(lz4Stored, sample[:7]), lz4Block(lz4Packed, sample[7:]), lz4Block(lz4Stored, "")}, nil),
 	} {
 		text, err := readAll(data)
@@ -84,8 +88,8 @@ func TestDamageAndOtherCompressionsAreNamed(t *testing.T) {
 	block[len(block)-1]++
 	_, err := readAll(block)
 	assert.EqualError(t, err, "the compressed data is damaged: an lz4 block fails its checksum")
-	_, err = readAll([]byte("\x82SNAPPY\x00 and more"))
-	assert.ErrorContains(t, err, "compressed with snappy")
+	_, err = readAll([]byte("ZV\x00 and more"))
+	assert.ErrorContains(t, err, "compressed with lzf")
 }
 
 func TestASmallFileMayNotUnpackWithoutEnd(t *testing.T) {

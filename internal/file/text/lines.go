@@ -21,7 +21,7 @@ func (f *File) Lines(limit int) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		scanner := bufio.NewScanner(f.text)
 		scanner.Buffer(make([]byte, min(limit, 64<<10)), limit)
-		scanner.Split(scanLinesOnce())
+		scanner.Split(f.scanLinesOnce())
 		number := 1
 		for ; scanner.Scan(); number++ {
 			if text := bytes.TrimSpace(scanner.Bytes()); len(text) > 0 && !yield(Line{number, text}, nil) {
@@ -38,12 +38,12 @@ func (f *File) Lines(limit int) iter.Seq2[Line, error] {
 
 // scanLinesOnce is bufio.ScanLines, but does not search a line from its start after every
 // read, which takes minutes on a line of 100 MB.
-func scanLinesOnce() bufio.SplitFunc {
+func (f *File) scanLinesOnce() bufio.SplitFunc {
 	searched := 0
 	return func(data []byte, atEOF bool) (int, []byte, error) {
 		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
 			searched = len(data)
-			return 0, nil, nil
+			return 0, nil, f.Afford(Growth * int64(len(data)))
 		}
 		searched = 0
 		return bufio.ScanLines(data, atEOF)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"regexp"
@@ -40,6 +41,8 @@ func HeadRows(head []byte, minFilled int) iter.Seq[Row] {
 	}
 }
 
+const maxRow = 1 << 20
+
 type dialect struct {
 	separator rune
 	declared  bool
@@ -47,12 +50,17 @@ type dialect struct {
 
 func rows(text io.Reader, d dialect, minFilled int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		table := csv.NewReader(text)
+		source := &io.LimitedReader{R: text}
+		table := csv.NewReader(source)
 		table.Comma, table.FieldsPerRecord, table.ReuseRecord = d.separator, -1, true
 		table.TrimLeadingSpace = d.separator != '\t'
-		title := true
+		title, line := true, 0
 		for skip := d.declared; ; skip = false {
+			source.N = maxRow
 			fields, err := table.Read()
+			if source.N == 0 {
+				err = fmt.Errorf("the row after line %d is longer than the limit of %d MB, or a quote is not closed", line, maxRow>>20)
+			}
 			if err != nil {
 				if !errors.Is(err, io.EOF) {
 					yield(Row{}, err)
@@ -64,7 +72,7 @@ func rows(text io.Reader, d dialect, minFilled int) iter.Seq2[Row, error] {
 				continue
 			}
 			title = title && filled < minFilled
-			line, _ := table.FieldPos(0)
+			line, _ = table.FieldPos(0)
 			if !yield(Row{Line: line, Fields: fields, Title: title, Semicolons: d.separator == ';'}, nil) {
 				return
 			}

@@ -3,6 +3,7 @@ package text
 import (
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -11,16 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// Compressed input may unpack to freeSize plus maxRatio times its own size, up to maxUnpacked.
-// Real logs shrink about 10 to 100 times.
-const (
-	freeSize    = 128 << 20
-	maxRatio    = 500
-	maxUnpacked = 64 << 30
-	// maxHeldRatio is maxRatio for what a reader keeps in memory.
-	maxHeldRatio = 1000
-	maxWindow    = 128 << 20
-)
+const maxWindow = 128 << 20
 
 var (
 	// ErrCutOff means that compressed data ends in the middle, as a running application's log can.
@@ -28,23 +20,37 @@ var (
 	// ErrUnsupported means a kind of compression that is known but not read.
 	ErrUnsupported = errors.New("which dagym does not read: unpack it first, " +
 		"or use gzip or zstd (for Spark, spark.eventLog.compression.codec=zstd)")
-	// ErrTooLarge means that compressed data unpacks past the limit.
-	ErrTooLarge = fmt.Errorf("unpacks past the limit of %d MB plus %d times its size, and %d GB in all: "+
-		"if the file is sound, unpack it first", freeSize>>20, maxRatio, maxUnpacked>>30)
-
-	errTooDense = fmt.Errorf("would take more memory than the limit of %d MB plus %d times its compressed size: "+
-		"if the file is sound, unpack it first", freeSize>>20, maxHeldRatio)
 )
 
 var unsupported = []struct{ magic, name string }{
-	{"ZV\x00", "lzf"}, {"ZV\x01", "lzf"}, {"\x82SNAPPY\x00", "snappy"}, {"\xff\x06\x00\x00sNaPpY", "snappy"},
-	{"\x04\x22\x4d\x18", "the LZ4 frame format"}, {"PK\x03\x04", "zip"}, {"\xfd7zXZ\x00", "xz"}, {"BZh91AY", "bzip2"},
+	{"ZV\x00", "lzf"}, {"ZV\x01", "lzf"}, {"\xff\x06\x00\x00sNaPpY", "the Snappy frame format"},
+	{"\x04\x22\x4d\x18", "the LZ4 frame format"}, {"\xfd7zXZ\x00", "xz"}, {"7z\xbc\xaf", "7-Zip"},
 }
 
-func unpack(source io.Reader) (io.ReadCloser, error) {
-	packed := &counter{source: source}
-	buffered := bufio.NewReaderSize(packed, 16<<10)
-	first, err := buffered.Peek(16)
+// Unpack undoes the compression that a stream's first bytes show, if any, within the limits.
+func Unpack(source io.Reader) (io.ReadCloser, error) { return unpack(source, nil) }
+
+// unpack draws on the allowance of an archive, or if that is nil, on one of the stream's own.
+func unpack(source io.Reader, shared *Allowance) (io.ReadCloser, error) {
+	own := &Allowance{}
+	buffered := bufio.NewReaderSize(counter{source, &own.packed}, 16<<10)
+	stream, err := decompressor(buffered)
+	switch {
+	case err != nil:
+		return nil, err
+	case stream == nil && shared == nil:
+		return io.NopCloser(buffered), nil
+	case stream == nil:
+		return &limited{io.NopCloser(buffered), shared}, nil
+	case shared == nil:
+		return &limited{stream, own}, nil
+	}
+	return &limited{stream, shared}, nil
+}
+
+// decompressor returns nil for a stream that is not compressed.
+func decompressor(source *bufio.Reader) (io.ReadCloser, error) {
+	first, err := source.Peek(16)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
@@ -56,21 +62,25 @@ func unpack(source io.Reader) (io.ReadCloser, error) {
 	}
 	switch {
 	case starts("\x1f\x8b"):
-		stream, err := gzip.NewReader(buffered)
+		stream, err := gzip.NewReader(source)
 		if err != nil {
 			return nil, unpackError(err)
 		}
-		return &limited{stream: stream, packed: packed}, nil
+		return stream, nil
 	case starts("\x28\xb5\x2f\xfd"):
-		stream, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow))
+		stream, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindow))
 		if err != nil {
 			return nil, unpackError(err)
 		}
-		return &limited{stream: stream.IOReadCloser(), packed: packed}, nil
+		return stream.IOReadCloser(), nil
+	case starts("BZh") && bytes.Contains(first, []byte("1AY&SY")):
+		return io.NopCloser(bzip2.NewReader(source)), nil
 	case starts(lz4Magic):
-		return &limited{stream: io.NopCloser(&lz4Blocks{source: buffered}), packed: packed}, nil
+		return io.NopCloser(&blocks{next: (&lz4Blocks{source: source}).next}), nil
+	case starts(snappyMagic):
+		return io.NopCloser(&blocks{next: (&snappyBlocks{source: source}).next}), nil
 	}
-	return io.NopCloser(buffered), nil
+	return nil, nil
 }
 
 func unpackError(err error) error {
@@ -78,38 +88,4 @@ func unpackError(err error) error {
 		return ErrCutOff
 	}
 	return fmt.Errorf("the compressed data is damaged: %w", err)
-}
-
-type counter struct {
-	source io.Reader
-	count  int64
-}
-
-func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.source.Read(p)
-	c.count += int64(n)
-	return n, err
-}
-
-type limited struct {
-	stream   io.ReadCloser
-	packed   *counter
-	unpacked int64
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	n, err := l.stream.Read(p)
-	if l.unpacked += int64(n); l.unpacked > min(freeSize+maxRatio*l.packed.count, maxUnpacked) {
-		return 0, ErrTooLarge
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = unpackError(err)
-	}
-	return n, err
-}
-
-// Close drops the stream's error, which Read has already told.
-func (l *limited) Close() error {
-	_ = l.stream.Close()
-	return nil
 }

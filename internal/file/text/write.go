@@ -19,13 +19,14 @@ func Write(path string, fill func(io.Writer) error) error {
 		case ".gz":
 			packer = gzip.NewWriter(w)
 		case ".zst", ".zstd":
-			if packer, err = zstd.NewWriter(w); err != nil {
+			packer, err = zstd.NewWriter(w)
+			if err != nil {
 				return err
 			}
 		default:
 			return fill(w)
 		}
-		if err = fill(packer); err != nil {
+		if err := fill(packer); err != nil {
 			_ = packer.Close()
 			return err
 		}

@@ -53,14 +53,14 @@ func outline(w *workload.Workload) string {
 func TestAFolderIsMergedOnOneClock(t *testing.T) {
 	folder := folderOf(t, map[string]string{
 		"part10.swf": swfJob(130, 3) + swfJob(100, 1), "part9.swf": swfJob(130, 2), "inner/late.swf": swfJob(190, 5),
-		"own.json": nativeJob(60, 4), "README": "Our traces.", "empty": "", "old.zip": "PK\x03\x04", ".DS_Store": "",
+		"own.json": nativeJob(60, 4), "README": "Our traces.", "empty": "", "old.xz": "\xfd7zXZ\x00", ".DS_Store": "",
 	})
 	w, err := load(Options{}, folder)
 	require.NoError(t, err)
 	assert.Equal(t, "1@0 2@30 3@30 4@60 5@90", outline(w))
 	assert.Equal(t, map[string]int{"file_unknown": 3, "file_hidden": 1}, w.Skipped)
 	warnings := strings.Join(w.Warnings, "\n")
-	assert.Contains(t, warnings, "old.zip: compressed with zip")
+	assert.Contains(t, warnings, "old.xz: compressed with xz")
 	assert.Contains(t, warnings, "several formats: swf, dagym")
 
 	w, err = load(Options{Format: "dagym"}, folder)
@@ -90,7 +90,7 @@ func TestErrorsNameTheFile(t *testing.T) {
 		"text":    ": not in a format that dagym knows",
 		"empty":   ": the file is empty",
 		"missing": ": ",
-		"bad":     string(filepath.Separator) + "a.json: line 1: job 0: stage 0: tasks: is 0",
+		"bad":     ": holds no job that can be kept (skipped file_unusable 1; skipped " + filepath.Join(folder, "bad", "a.json") + ": line 1: job 0: stage 0: tasks: is 0",
 		"none":    ": holds no job that can be kept (skipped file_unknown 1; skipped ",
 	} {
 		path := filepath.Join(folder, name)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dagym/dagym/internal/file/text"
@@ -40,7 +41,7 @@ func Names() []string {
 	return names
 }
 
-// unknownError is a file that no reader takes. In a folder it is skipped, and not a failure.
+// unknownError is a file that no reader takes. In a folder it is counted apart from a damaged one.
 type unknownError struct{ error }
 
 type opener struct {
@@ -49,8 +50,8 @@ type opener struct {
 	formats  []trace.Format
 	forced   bool
 	confined bool
-	// passedOver counts the warnings about entries of folders that were not read.
-	passedOver int
+	// inArchive means that the files being read share one limit on their size.
+	inArchive bool
 }
 
 // Open reads files and folders, and returns their jobs as one stream.
@@ -70,37 +71,42 @@ func Open(paths []string, options Options) (*Stream, error) {
 		}
 		o.formats, o.forced = formats[at:at+1], true
 	}
+	logs := o.rolledLogs(paths)
 	for _, path := range paths {
-		if err := o.openPath(path); err != nil {
-			return nil, err
+		var err error
+		if log := logs[path]; log != nil {
+			err = o.readRolled(path, os.DirFS(filepath.Dir(path)), log)
+		} else {
+			err = o.openPath(path)
+		}
+		if err != nil {
+			return nil, named(path, err)
 		}
 	}
-	if o.passedOver > maxFolderWarnings {
-		o.Warnings = append(o.Warnings, fmt.Sprintf("%d more files were skipped", o.passedOver-maxFolderWarnings))
-	}
-	if names := o.formatNames(); len(names) > 1 {
-		o.Warnings = append(o.Warnings, "merged inputs of several formats: "+strings.Join(names, ", "))
-	}
-	o.mergeOrigins()
+	o.settle()
 	return o.Stream, nil
 }
 
 func (o *opener) openPath(path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return named(path, text.WithoutPath(err))
+		return text.WithoutPath(err)
 	}
 	if !info.IsDir() {
 		if o.confined && !info.Mode().IsRegular() {
-			return named(path, errors.New("not a regular file"))
+			return errors.New("not a regular file")
 		}
-		return named(path, o.readFile(path, o.forced, func() (*text.File, error) { return text.Open(path) }))
+		err := o.readFile(path, o.forced, func() (*text.File, error) { return text.Open(path) })
+		if errors.Is(err, text.ErrArchive) && info.Mode().IsRegular() {
+			return o.readArchive(path, func() (fs.File, error) { return os.Open(path) }, 0)
+		}
+		return err
 	}
 	folder := os.DirFS(path)
 	if o.confined {
 		root, err := os.OpenRoot(path)
 		if err != nil {
-			return named(path, text.WithoutPath(err))
+			return text.WithoutPath(err)
 		}
 		defer func() { _ = root.Close() }()
 		folder = root.FS()
@@ -108,12 +114,7 @@ func (o *opener) openPath(path string) error {
 	return o.readFolder(path, folder, 0)
 }
 
-func named(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
+func named(path string, err error) error { return fmt.Errorf("%s: %w", path, err) }
 
 // readFile reads a file in the format that its head shows or, if forced, in the first that is allowed.
 func (o *opener) readFile(path string, forced bool, open func() (*text.File, error)) error {
@@ -131,6 +132,10 @@ func (o *opener) readFile(path string, forced bool, open func() (*text.File, err
 	switch {
 	case at >= 0:
 		found, err := o.formats[at].Read(source, o.options)
+		// A file of jobs that someone wrote may be given twice on purpose, but a log happened once.
+		if err == nil && found.Identity == "" && !o.formats[at].KeepsClock {
+			found.Identity = strconv.FormatUint(source.Hash(), 16)
+		}
 		return o.add(path, o.formats[at], found, err)
 	case forced:
 		return fmt.Errorf("is a file, but the format %s is that of a folder", o.formats[0].Name)
@@ -157,30 +162,12 @@ func (o *opener) whyUnknown(head []byte) error {
 		`and "workload import --format NAME" tells what else is amiss`, strings.Join(Names(), ", "))
 }
 
+// add takes what a reader returned.
 func (o *opener) add(path string, format trace.Format, found *trace.Trace, err error) error {
-	if err != nil {
-		return err
+	if err == nil {
+		o.inputs = append(o.inputs, input{Trace: found, path: path, format: format.Name, keepsClock: format.KeepsClock})
 	}
-	for reason, count := range found.Skipped {
-		if count != 0 {
-			o.Skipped[reason] += count
-		}
-	}
-	for note, count := range found.Notes {
-		if strings.HasPrefix(note, "max_") {
-			count = max(0, count-o.Notes[note])
-		}
-		if count != 0 {
-			o.Notes[note] += count
-		}
-	}
-	for _, warning := range found.Warnings {
-		o.Warnings = append(o.Warnings, path+": "+warning)
-	}
-	if found.Jobs != nil {
-		o.inputs = append(o.inputs, input{path: path, format: format.Name, keepsClock: format.KeepsClock, origin: found.Origin, jobs: found.Jobs})
-	}
-	return nil
+	return err
 }
 
 // wholeFolder finds the format for which a folder is one input.

@@ -15,16 +15,16 @@ func (s *Stream) mergeOrigins() {
 	if len(s.inputs) == 0 {
 		return
 	}
-	first := s.inputs[0].origin
-	if slices.ContainsFunc(s.inputs, func(in input) bool { return in.origin == nil || in.origin.Env != first.Env }) {
-		if slices.ContainsFunc(s.inputs, func(in input) bool { return in.origin != nil }) {
+	first := s.inputs[0].Origin
+	if slices.ContainsFunc(s.inputs, func(in input) bool { return in.Origin == nil || in.Origin.Env != first.Env }) {
+		if slices.ContainsFunc(s.inputs, func(in input) bool { return in.Origin != nil }) {
 			s.Warnings = append(s.Warnings, "the inputs come from different kinds of cluster, so no model is their default: choose one with --env")
 		}
 		return
 	}
 	set, differing := map[string]string{}, map[string]bool{}
 	for _, in := range s.inputs {
-		for key, value := range in.origin.Set {
+		for key, value := range in.Origin.Set {
 			old, known := set[key]
 			if known && old != value {
 				differing[key] = true

@@ -69,7 +69,7 @@ func IsWorkloadFile(path string) bool {
 func recognise(path string) (isWorkload, isLog bool) {
 	source, err := text.Open(path)
 	if err != nil {
-		return false, errors.Is(err, text.ErrUnsupported)
+		return false, errors.Is(err, text.ErrUnsupported) || errors.Is(err, text.ErrArchive)
 	}
 	defer func() { _ = source.Close() }()
 	head, _ := source.Head()

@@ -24,23 +24,6 @@ type Stream struct {
 	inputs []input
 }
 
-type input struct {
-	path, format string
-	keepsClock   bool
-	origin       *workload.Origin
-	jobs         iter.Seq[*workload.Job]
-}
-
-// formatNames lists the formats that were met.
-func (s *Stream) formatNames() (names []string) {
-	for _, in := range s.inputs {
-		if !slices.Contains(names, in.format) {
-			names = append(names, in.format)
-		}
-	}
-	return names
-}
-
 // Collect holds all the jobs in memory.
 func (s *Stream) Collect() (*workload.Workload, error) {
 	w := &workload.Workload{Skipped: s.Skipped, Notes: s.Notes, Warnings: s.Warnings, Origin: s.Origin}
@@ -69,10 +52,12 @@ func (s *Stream) Jobs() iter.Seq2[*workload.Job, error] {
 				dropped = true
 				continue
 			}
-			if kept++; kept == 1 && dropped {
+			kept++
+			if kept == 1 && dropped {
 				start = job.Arrival
 			}
-			if job.Arrival -= start; !yield(job, nil) {
+			job.Arrival -= start
+			if !yield(job, nil) {
 				return
 			}
 		}
@@ -87,7 +72,7 @@ func (s *Stream) merged() iter.Seq2[*workload.Job, error] {
 	return func(yield func(*workload.Job, error) bool) {
 		var waiting cursors
 		for i, in := range s.inputs {
-			next, stop := iter.Pull(in.jobs)
+			next, stop := iter.Pull(in.Jobs)
 			defer stop()
 			if job, ok := next(); ok {
 				waiting = append(waiting, &cursor{input: in, rank: i, next: next, job: job})
@@ -125,7 +110,9 @@ type cursor struct {
 
 func (c *cursor) take() (*workload.Job, error) {
 	c.job.Arrival -= c.start
-	if c.taken++; c.job.Order() == nil {
+	c.job.Name = c.prefix + c.job.Name
+	c.taken++
+	if c.job.Order() == nil {
 		if err := c.job.Check(); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", c.path, c.job.Label(c.taken-1), err)
 		}
@@ -149,8 +136,9 @@ func (h cursors) alignClocks() {
 }
 
 func (h *cursors) advance() {
-	top, more := (*h)[0], false
-	if top.job, more = top.next(); more {
+	top := (*h)[0]
+	if job, more := top.next(); more {
+		top.job = job
 		heap.Fix(h, 0)
 	} else {
 		heap.Pop(h)

@@ -49,7 +49,8 @@ func samples(stage *workload.Stage) (count int, sum, longest float64) {
 		add(wave.First...)
 		add(wave.Rest...)
 	}
-	if add(stage.Durations...); count == 0 {
+	add(stage.Durations...)
+	if count == 0 {
 		add(stage.Duration)
 	}
 	return count, sum, longest

@@ -41,9 +41,11 @@ func Figure(x float64) string {
 // Describe prints a workload's totals, the distributions of its sizes, and what its reader left out.
 func Describe(out io.Writer, w *workload.Workload) error {
 	var totals Totals
+	var runs Runs
 	var stages, work, path, gaps, tasks, durations []float64
 	for i, job := range w.Jobs {
 		totals.Add(job)
+		runs.Add(job)
 		stages, work = append(stages, float64(len(job.Stages))), append(work, job.Work().Seconds())
 		path = append(path, slices.Max(PathsToEnd(job))/1e6)
 		if i > 0 {
@@ -66,6 +68,7 @@ func Describe(out io.Writer, w *workload.Workload) error {
 		distribution(table, "gap between arrivals, s", gaps)
 	}
 	_ = table.Flush()
+	recurrence(&text, runs.Recurrence())
 	counts(&text, "skipped", w.Skipped)
 	counts(&text, "notes", w.Notes)
 	_, err := io.WriteString(out, text.String())
@@ -79,6 +82,18 @@ func distribution(table io.Writer, name string, values []float64) {
 		row += Figure(stat.Quantile(share, stat.Empirical, values, nil)) + "\t"
 	}
 	_, _ = fmt.Fprintln(table, row+Figure(stat.Mean(values, nil))+"\t")
+}
+
+func recurrence(text *strings.Builder, r *Recurrence) {
+	if r == nil {
+		text.WriteString("\nno job has a template, so none is known to recur\n")
+		return
+	}
+	fmt.Fprintf(text, "\n%s%% of the jobs recur, among %s\n", Figure(100*r.Share), counted(r.Templates, "template"))
+	if r.Share > 0 {
+		fmt.Fprintf(text, "  their other runs predict the work of half of them within a factor of %s, and of 90%% within %s\n",
+			Figure(r.MedianFactor), Figure(r.P90Factor))
+	}
 }
 
 func counts(text *strings.Builder, title string, byName map[string]int) {

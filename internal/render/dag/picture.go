@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/internal/jobs/survey"
 	"github.com/dagym/dagym/workload"
 )
@@ -47,21 +47,11 @@ func (p criticalPath) edgeColour(parent int32, child int) string {
 }
 
 func heading(stage *workload.Stage, index int) string {
-	return strings.TrimSpace(fmt.Sprintf("%d %s", index, printable(stage.Name)))
+	return strings.TrimSpace(fmt.Sprintf("%d %s", index, text.Printable(stage.Name)))
 }
 
 func size(stage *workload.Stage) string {
 	return fmt.Sprintf("%d × %s s", stage.Tasks, survey.Figure(stage.Estimate().Seconds()))
-}
-
-// printable blanks the characters that XML forbids and that would break a label's line.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }
 
 // printer leaves its first error for Flush.
@@ -74,7 +64,7 @@ var escapeDOT = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
 // DOT writes the job for Graphviz to lay out.
 func DOT(w io.Writer, job *workload.Job) error {
 	out, critical := printer{bufio.NewWriter(w)}, findCriticalPath(job)
-	out.printf("digraph job {\n  label=\"%s\"; labelloc=t; rankdir=LR;\n", escapeDOT(printable(job.Name)))
+	out.printf("digraph job {\n  label=\"%s\"; labelloc=t; rankdir=LR;\n", escapeDOT(text.Printable(job.Name)))
 	out.printf("  node [shape=box, style=\"rounded,filled\", fontname=\"sans-serif\"];\n")
 	for i := range job.Stages {
 		stage := &job.Stages[i]

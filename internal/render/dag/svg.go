@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -27,7 +28,7 @@ func SVG(w io.Writer, job *workload.Job) error {
 	width, height := max(leastWidth, slices.Max(xs)+boxWidth+margin), slices.Max(ys)+boxHeight+2*margin
 	out.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" `+
 		`font-family="sans-serif" font-size="12">`+"\n"+`<rect width="100%%" height="100%%" fill="white"/>`+"\n", width, height)
-	out.printf(`<text x="%d" y="24" font-size="15" font-weight="bold">%s</text>`+"\n", margin, html.EscapeString(printable(job.Name)))
+	out.printf(`<text x="%d" y="24" font-size="15" font-weight="bold">%s</text>`+"\n", margin, html.EscapeString(text.Printable(job.Name)))
 	out.printf(`<text x="%d" y="43" fill="#555">Each stage shows tasks × mean duration. The critical path is orange.</text>`+"\n", margin)
 	for i := range job.Stages {
 		for _, parent := range job.Stages[i].Parents {

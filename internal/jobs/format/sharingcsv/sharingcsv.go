@@ -32,6 +32,9 @@ const (
 // minFilled is lower than fields, so that a first job with a gap is an error and no title.
 const minFilled = 3
 
+// jobSize is about the bytes that a job of one stage takes.
+const jobSize = 600
+
 // titles has what a header may call each field, in lower case. The first is its own name.
 var titles = [fields][]string{
 	program:  {"program", "prog", "app", "application", "name"},
@@ -61,7 +64,7 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	var jobs []*workload.Job
 	hasHeader := false
 	for row, err := range source.Rows(minFilled) {
-		if err != nil {
+		if err := cmp.Or(err, source.Afford(int64(len(jobs))*jobSize)); err != nil {
 			return nil, err
 		}
 		named, missing := parseHeader(row)

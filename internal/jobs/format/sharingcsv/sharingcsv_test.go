@@ -59,7 +59,7 @@ func TestBadLinesAreRefused(t *testing.T) {
 		"mg-16,16,0,0\nmg-16,1.5,0,0":                      "line 2: procs is 1.5",
 		"mg-16,16,0,0\nmg-16,16,-1,0":                      "line 2: submit: -1 is not a time",
 		"program,procs,submit,duration\n,-,s,ms":           "line 2: gives a unit other than seconds",
-		"mg-16;16;0;1.600":                                 `line 1, column 4: "1.600" may have grouped thousands or grouped thousands`,
+		"mg-16;16;0;1.600":                                 `line 1, column 4: "1.600" may have grouped thousands`,
 		"mg-16,16,0,NaN":                                   `line 1: duration is "NaN"`,
 		"name,when,procs,elapsed\nmg-16,1,1,1":             "line 1: the header has no column submit, duration",
 		"program,procs,submit,duration (min)\nmg-16,1,1,1": "line 1: the header has no column duration",

@@ -2,6 +2,7 @@ package slurm
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -92,7 +93,7 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	}
 	r := reader{Trace: trace.New(), templates: map[string]string{}, seen: map[run]bool{}}
 	for row, err := range rows(source, head) {
-		if err != nil {
+		if err := cmp.Or(err, source.Afford(int64(len(r.jobs))*trace.BatchJobSize)); err != nil {
 			return nil, err
 		}
 		if err := r.add(row.Fields); err != nil {

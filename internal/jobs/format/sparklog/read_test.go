@@ -159,8 +159,7 @@ func TestRefusedFolders(t *testing.T) {
 	for message, folder := range map[string]fstest.MapFS{
 		"events_2_app.compact: the history server has compacted": {"events_2_app.compact": {}, "events_3_app": {}},
 		"events_1_app.lzf: compressed with lzf":                  {"events_1_app.lzf": {Data: []byte("ZV\x01\x00\x10")}},
-		"events_1_app.snappy: compressed with snappy":            {"events_1_app.snappy": {Data: []byte("\x82SNAPPY\x00\x00")}},
-		"no part": {"appstatus_app": {}},
+		"no part":                                                {"appstatus_app": {}},
 	} {
 		_, err := readFolder("", folder, trace.Options{})
 		assert.ErrorContains(t, err, message)

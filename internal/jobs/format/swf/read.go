@@ -46,7 +46,7 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	var row text.Row
 	sizes, users := map[string]int{}, users{}
 	for line, err := range source.Lines(maxLine) {
-		if err != nil {
+		if err := cmp.Or(err, source.Afford(int64(len(jobs))*trace.BatchJobSize)); err != nil {
 			return nil, err
 		}
 		row = split(string(line.Text), row.Fields)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -18,6 +19,9 @@ type BatchJob struct {
 	Memory     int64
 	Processors int
 }
+
+// BatchJobSize is about the bytes that a BatchJob takes in a growing list.
+const BatchJobSize = 80 * text.Growth
 
 // SetBatch makes each row a job of one stage, with a task for each processor. The size of the
 // machine is in processors, or 0 if the log does not state it.

@@ -24,7 +24,7 @@ func Format() trace.Format {
 }
 
 func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
-	doc, err := decode(source)
+	doc, err := decode(source.JSON())
 	if err != nil {
 		return nil, err
 	}

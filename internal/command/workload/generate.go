@@ -1,10 +1,9 @@
-package main
+package workload
 
 import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -37,7 +36,10 @@ Examples:
 	workload generate tree:depth=5:direction=out -o trees.json.gz`
 }
 
-func (c *generateCommand) Run() error {
+func (c *generateCommand) Run(flags *Flags) error {
+	if err := c.check(flags.Config); err != nil {
+		return err
+	}
 	name := c.Name
 	if c.Jobs != "" {
 		name += ":jobs=" + c.Jobs
@@ -52,13 +54,13 @@ func (c *generateCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if err := save(c.Output, func(out io.Writer) error { return workload.Write(out, slices.Values(w.Jobs)) }); err != nil {
+	if err := save(c.Output, func(out io.Writer) error { return workload.WriteWithOrigin(out, w.Origin, slices.Values(w.Jobs)) }); err != nil {
 		return err
 	}
 	var totals survey.Totals
 	for _, job := range w.Jobs {
 		totals.Add(job)
 	}
-	fmt.Fprintf(os.Stderr, "wrote %s: %s\n", c.Output, &totals)
+	c.reportWritten(&totals)
 	return nil
 }

@@ -1,11 +1,8 @@
-package main
+package workload
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +29,7 @@ func (in *Input) open(paths []string, filter format.Filter) (*format.Stream, err
 }
 
 type importCommand struct {
-	Paths []string `arg:"" name:"path" help:"Files, or folders of them."`
+	Paths []string `arg:"" name:"path" help:"Files, or folders or archives of them."`
 	Destination
 	Input
 	Filter format.Filter `embed:"" group:"Filters"`
@@ -48,11 +45,11 @@ Examples:
 	workload import batch_task.csv --from 86400 --to 90000 --max-tasks 1000 -o hour.json.zst`
 }
 
-func (c *importCommand) Run() error {
+func (c *importCommand) Run(flags *Flags) error {
 	if err := c.Filter.Check(); err != nil {
 		return cli.Usagef("%w", err)
 	}
-	if err := c.spareInputs(); err != nil {
+	if err := c.check(slices.Concat(c.Paths, flags.Config)); err != nil {
 		return err
 	}
 	stream, err := c.open(c.Paths, c.Filter)
@@ -64,7 +61,8 @@ func (c *importCommand) Run() error {
 	err = save(c.Output, func(w io.Writer) error {
 		err := workload.WriteWithOrigin(w, stream.Origin, func(yield func(*workload.Job) bool) {
 			for job, err := range stream.Jobs() {
-				if readErr = err; err != nil || !yield(job) {
+				readErr = err
+				if err != nil || !yield(job) {
 					return
 				}
 				totals.Add(job)
@@ -77,36 +75,6 @@ func (c *importCommand) Run() error {
 	}
 	cli.PrintWarnings(stream.Warnings)
 	cli.PrintCounts(stream.Skipped, stream.Notes)
-	fmt.Fprintf(os.Stderr, "wrote %s: %s\n", c.Output, &totals)
+	c.reportWritten(&totals)
 	return nil
-}
-
-// spareInputs refuses to write over a trace, which holds more than the import keeps, or over an
-// earlier output among the inputs, whose jobs would then come twice.
-func (c *importCommand) spareInputs() error {
-	for _, path := range c.Paths {
-		if cli.SameFile(path, c.Output) {
-			return cli.Usagef("%s is both an input and the output", path)
-		}
-		if holds(path, c.Output) {
-			return cli.Usagef("%s is in the folder %s, so it is both an input and the output: remove it, or write elsewhere", c.Output, path)
-		}
-	}
-	return nil
-}
-
-// holds reports whether a regular file lies in a folder, at any depth.
-func holds(folder, file string) bool {
-	wanted, folderErr := os.Stat(folder)
-	info, fileErr := os.Lstat(file)
-	path, pathErr := filepath.Abs(file)
-	if cmp.Or(folderErr, fileErr, pathErr) != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if parent, err := os.Stat(filepath.Dir(path)); err == nil && os.SameFile(parent, wanted) {
-			return true
-		}
-	}
-	return false
 }

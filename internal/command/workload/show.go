@@ -1,6 +1,7 @@
-package main
+package workload
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/dagym/dagym/catalog"
@@ -20,30 +20,30 @@ import (
 )
 
 type showCommand struct {
-	Path string `arg:"" help:"A file or folder in any format that dagym reads, or a built-in generator."`
+	Path string `arg:"" help:"A file, folder or archive in any format that dagym reads, or a built-in generator."`
 	JSON bool   `help:"Print the totals as JSON."`
 	Input
 
-	Env      string            `group:"Cluster" placeholder:"NAME" help:"The cluster model: spark (default), packing, queues or sharing."`
+	Env      string            `group:"Cluster" placeholder:"NAME" help:"The cluster model. By default it is the one that the jobs come from, or else spark."`
 	Set      map[string]string `group:"Cluster" placeholder:"KEY=VALUE" mapsep:"none" help:"A setting of the model, such as executors=50. Repeat it for more."`
 	Interval *float64          `group:"Cluster" placeholder:"SECONDS" help:"Tell the load of a stream with this mean gap between arrivals."`
 	Load     *float64          `group:"Cluster" placeholder:"FRACTION" help:"Tell the gap that gives a stream this load (default 0.75)."`
 
 	Draw string `group:"Picture" placeholder:"FILE" help:"Draw a job's DAG into FILE.svg or FILE.dot; - prints DOT."`
-	Job  string `group:"Picture" placeholder:"NAME|INDEX" help:"The job to draw (default: the first, which has index 0)."`
+	Job  string `group:"Picture" placeholder:"NAME|INDEX" help:"The job to draw, by its name or its index in the workload, from 0 (the default). Write name=NAME or index=INDEX where both fit."`
 }
 
 func (*showCommand) Help() string {
 	return `Examples:
 
 	workload show jobs.json --json
-	workload show spark-events/ --set executors=200
+	workload show spark-events/ --set slots=200
 	workload show analytics --job 5 --draw job.svg`
 }
 
-func (c *showCommand) Run() error {
+func (c *showCommand) Run(flags *Flags) error {
 	draw, err := c.painter()
-	if err != nil {
+	if err := cmp.Or(err, checkOutput(c.Draw, append([]string{c.Path}, flags.Config...))); err != nil {
 		return err
 	}
 	w, jobs, err := c.source()
@@ -52,34 +52,41 @@ func (c *showCommand) Run() error {
 	}
 	// Only the distributions and the load need all the jobs in memory.
 	describe := !c.JSON && draw == nil
-	totals, choice := survey.Totals{Skipped: w.Skipped, Notes: w.Notes}, jobChoice{wanted: c.Job}
+	totals, choice := survey.Totals{Skipped: w.Skipped, Notes: w.Notes}, newJobChoice(c.Job)
+	var runs survey.Runs
 	for job, err := range jobs {
 		if err != nil {
 			return err
 		}
-		choice.offer(job, totals.Jobs)
-		if totals.Add(job); describe {
+		choice.offer(job)
+		totals.Add(job)
+		if describe {
 			w.Jobs = append(w.Jobs, job)
+		} else if c.JSON {
+			runs.Add(job)
 		}
 	}
 	cli.PrintWarnings(w.Warnings)
-	if draw != nil {
-		if choice.job == nil {
-			return cli.Usagef("--job is %q, but no job has that name, and the indices run from 0 to %d", c.Job, totals.Jobs-1)
-		}
-		err = save(c.Draw, func(out io.Writer) error { return draw(out, choice.job) })
-	}
-	switch {
-	case err != nil:
-		return err
-	case c.JSON:
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(totals)
-	case describe:
+	if describe {
 		return c.describe(w)
 	}
-	return nil
+	if draw != nil {
+		job, err := choice.result()
+		if err != nil {
+			return err
+		}
+		if err := save(c.Draw, func(out io.Writer) error { return draw(out, job) }); err != nil || !c.JSON {
+			return err
+		}
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		survey.Totals
+		*survey.Recurrence
+		Origin   *workload.Origin `json:"origin,omitempty"`
+		Warnings []string         `json:"warnings,omitempty"`
+	}{totals, runs.Recurrence(), w.Origin, w.Warnings})
 }
 
 // painter returns what draws the picture that the flags ask for, or nil.
@@ -101,18 +108,21 @@ func (c *showCommand) painter() (func(io.Writer, *workload.Job) error, error) {
 
 // source returns the jobs apart from the rest of the workload, so that they need not all be kept.
 func (c *showCommand) source() (*workload.Workload, iter.Seq2[*workload.Job, error], error) {
-	if !cli.NamesGenerator(c.Path) {
+	if !catalog.IsGenerator(c.Path) {
 		stream, err := c.open([]string{c.Path}, format.Filter{})
 		if err != nil {
 			return nil, nil, err
 		}
-		return &workload.Workload{Skipped: stream.Skipped, Notes: stream.Notes, Warnings: stream.Warnings}, stream.Jobs(), nil
+		return &workload.Workload{Skipped: stream.Skipped, Notes: stream.Notes, Warnings: stream.Warnings, Origin: stream.Origin}, stream.Jobs(), nil
+	}
+	if err := catalog.CheckUnambiguous(c.Path); err != nil {
+		return nil, nil, err
 	}
 	pool, err := c.generate()
 	if err != nil {
 		return nil, nil, err
 	}
-	return &workload.Workload{Skipped: pool.Skipped, Notes: pool.Notes}, func(yield func(*workload.Job, error) bool) {
+	return &workload.Workload{Skipped: pool.Skipped, Notes: pool.Notes, Origin: pool.Origin}, func(yield func(*workload.Job, error) bool) {
 		for i := 0; i < len(pool.Jobs) && yield(pool.Jobs[i], nil); i++ {
 		}
 	}, nil
@@ -152,21 +162,4 @@ func (c *showCommand) describe(w *workload.Workload) error {
 		return err
 	}
 	return survey.DescribeLoad(os.Stdout, setup)
-}
-
-// jobChoice finds the first job of the wanted name or, failing that, the one of that index.
-type jobChoice struct {
-	wanted string
-	job    *workload.Job
-	byName bool
-}
-
-func (c *jobChoice) offer(job *workload.Job, index int) {
-	switch {
-	case c.byName:
-	case c.wanted == "" || c.wanted == job.Name:
-		c.job, c.byName = job, true
-	case c.wanted == strconv.Itoa(index):
-		c.job = job
-	}
 }

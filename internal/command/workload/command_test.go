@@ -1,4 +1,4 @@
-package main
+package workload
 
 import (
 	"os"
@@ -29,7 +29,7 @@ func run(t *testing.T, line string) (int, string) {
 	require.NoError(t, err)
 	stdout, stderr := os.Stdout, os.Stderr
 	os.Stdout, os.Stderr = printed, printed
-	status := cli.Run("workload", description, &flags{}, strings.Fields(line))
+	status := cli.Run("workload", Description, &Flags{}, strings.Fields(line))
 	os.Stdout, os.Stderr = stdout, stderr
 	require.NoError(t, printed.Close())
 	text, err := os.ReadFile(printed.Name())
@@ -54,6 +54,36 @@ func TestShow(t *testing.T) {
 	assert.Contains(t, text, "mean gap of 6 s, the load is 0.5\n")
 }
 
+func TestShowRecurrence(t *testing.T) {
+	t.Chdir(t.TempDir())
+	job := func(template, duration string) string {
+		return `{"template": "` + template + `", "stages": [{"tasks": 2, "duration": ` + duration + `}]}`
+	}
+	jobs := strings.Join([]string{job("a", "1"), job("a", "2"), job("b", "9"), job("", "9")}, ",")
+	require.NoError(t, os.WriteFile("a.json", []byte(`{"format": "dagym.workload/1", "jobs": [`+jobs+`]}`), 0o600))
+	assert.Regexp(t, `50% of the jobs recur, among 2 templates\n.*half of them within a factor of 2,`, succeed(t, "show a.json"))
+	assert.Contains(t, succeed(t, "show a.json --json"), `"recurring_share": 0.5`)
+}
+
+func TestAnImportKeepsItsOrigin(t *testing.T) {
+	output := filepath.Join(t.TempDir(), "jobs.json")
+	succeed(t, "import ../../jobs/format/testdata/task_cpus_2 -o "+output)
+	assert.Contains(t, succeed(t, "show "+output), "on slots with 2 slots")
+}
+
+func TestNoOutputReplacesAnotherKindOfFile(t *testing.T) {
+	inScratchFolder(t)
+	for name, text := range map[string]string{"a.csv": "M1,1,j_1,1,Terminated,10,20,100,0.5\n", "notes.txt": "Ours.", "c.dot": "max-jobs: 1"} {
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
+		for _, line := range []string{"import jobs.json -o ", "generate chain -o "} {
+			status, _ := run(t, line+name)
+			assert.Equal(t, 2, status, line+name)
+		}
+		kept, _ := os.ReadFile(name)
+		assert.Equal(t, text, string(kept))
+	}
+}
+
 func TestShowJobsThatTheDefaultModelRefuses(t *testing.T) {
 	assert.Regexp(t, `(?s)give --env to see the load.*3 jobs`, succeed(t, "show hpc:jobs=3"))
 	status, _ := run(t, "show hpc:jobs=3 --env spark")
@@ -63,7 +93,11 @@ func TestShowJobsThatTheDefaultModelRefuses(t *testing.T) {
 func TestDraw(t *testing.T) {
 	inScratchFolder(t)
 	assert.Contains(t, succeed(t, "show jobs.json --draw - --job b"), "0 only")
-	assert.Contains(t, succeed(t, "show jobs.json --draw - --job 1"), "0 -> 1", "a name wins over an index")
+	assert.Contains(t, succeed(t, "show jobs.json --draw - --job name=1"), "0 -> 1")
+	assert.Contains(t, succeed(t, "show jobs.json --draw - --job index=1"), "0 only")
+	status, text := run(t, "show jobs.json --draw - --job 1")
+	assert.Equal(t, 2, status)
+	assert.Contains(t, text, "fits several jobs: choose one by its index, such as --job index=0 or index=1")
 	succeed(t, "show chain:jobs=1:stages=20000 --draw long.svg")
 	picture, err := os.ReadFile("long.svg")
 	require.NoError(t, err)
