@@ -31,7 +31,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	srpt := comparison.Policies[1]
-	fmt.Println("srpt beats fair beyond doubt:", srpt.Ratio+srpt.RatioCI95 < 1)
-	// Output: srpt beats fair beyond doubt: true
+	fmt.Println("against fair, srpt is", comparison.Policies[1].Verdict)
+	// Output: against fair, srpt is better
 }

@@ -25,13 +25,15 @@ type Contender struct {
 // Plan says which policies play which episodes.
 type Plan struct {
 	Setup *env.Setup
-	// Contenders are in the order of the table. The first is the yardstick.
+	// Contenders are in the order of the table. Ratios are to the first.
 	Contenders []Contender
 	// Fair, if not nil, is the policy that unfairness is measured from.
 	Fair *Contender
 	// Episode i has the seed Seed + i.
 	Seed     uint64
 	Episodes int
+	// Seeds, if not nil, lists the episodes in place of Seed and Episodes.
+	Seeds []uint64
 	// Workers is how many episodes are played at once. The records do not depend on it.
 	Workers int
 	// Each, if not nil, sees the whole result of every episode, one at a time, by contender
@@ -39,27 +41,32 @@ type Plan struct {
 	Each func(contender int, seed uint64, result env.Result) error
 }
 
-// roundPerWorker bounds the whole results that wait for Each.
-const roundPerWorker = 8
+// The whole results that wait for Each are bounded in episodes and in jobs.
+const roundPerWorker, jobsPerWorker = 8, 1_000_000
 
-// Play plays the plan. It fails if a policy breaks a rule, or when the context ends.
+// Play plays the plan. It fails if a policy breaks a rule, or when the context ends, even in the
+// middle of an episode.
 func (p Plan) Play(ctx context.Context) (*Records, error) {
+	if p.Seeds != nil {
+		p.Episodes = len(p.Seeds)
+	}
 	if p.Episodes < 1 || len(p.Contenders) == 0 {
 		return nil, errors.New("a plan needs at least one policy and one episode")
 	}
-	records := &Records{Settings: Describe(p.Setup), Runs: make([]Run, len(p.Contenders))}
+	records := NewRecords(p.Setup)
 	for i, contender := range p.Contenders {
-		var err error
-		if records.Runs[i], err = p.run(ctx, i, contender); err != nil {
+		run, err := p.run(ctx, i, contender)
+		if err != nil {
 			return nil, err
 		}
+		records.Runs = append(records.Runs, run)
 		if p.Fair != nil && p.Fair.Name == contender.Name {
-			records.Fair = new(records.Runs[i])
+			records.Fair = &run
 		}
 	}
 	if p.Fair != nil && records.Fair == nil {
 		p.Each = nil
-		fair, err := p.run(ctx, 0, *p.Fair)
+		fair, err := p.run(ctx, len(p.Contenders), *p.Fair)
 		if err != nil {
 			return nil, err
 		}
@@ -71,9 +78,11 @@ func (p Plan) Play(ctx context.Context) (*Records, error) {
 func (p Plan) run(ctx context.Context, index int, contender Contender) (Run, error) {
 	setup := cmp.Or(contender.Setup, p.Setup)
 	run := Run{Name: contender.Name, Set: differences(setup, p.Setup), Episodes: make([]Episode, p.Episodes)}
+	// The floor is the same for all who share a setup, so only the first of them records it.
+	floors := !slices.ContainsFunc(p.Contenders[:index], func(c Contender) bool { return cmp.Or(c.Setup, p.Setup) == setup })
 	workers := min(max(1, p.Workers), p.Episodes)
 	envs, policies := make([]*env.Env, workers), make([]agent.Policy, workers)
-	results := make([]env.Result, workers*roundPerWorker)
+	results := make([]env.Result, workers*min(max(1, jobsPerWorker/setup.Scenario().Jobs), roundPerWorker))
 	for first := 0; first < p.Episodes; first += len(results) {
 		round := results[:min(len(results), p.Episodes-first)]
 		err := parallel.For(workers, len(round), func(w, i int) error {
@@ -83,12 +92,15 @@ func (p Plan) run(ctx context.Context, index int, contender Contender) (Run, err
 			if envs[w] == nil {
 				envs[w], policies[w] = env.New(setup), contender.New()
 			}
-			seed := p.Seed + uint64(first+i)
-			result, err := agent.Play(envs[w], policies[w], seed)
+			seed := p.seed(first + i)
+			result, err := agent.PlayContext(ctx, envs[w], policies[w], seed)
 			if err != nil {
-				return fmt.Errorf("policy %s, seed %d: %w", contender.Name, seed, err)
+				return cmp.Or(ctx.Err(), fmt.Errorf("policy %s, seed %d: %w", contender.Name, seed, err))
 			}
-			run.Episodes[first+i] = Record(envs[w], seed)
+			run.Episodes[first+i] = RecordResult(setup, seed, result)
+			if floors {
+				run.Episodes[first+i].Floor = setup.Floor(seed)
+			}
 			if p.Each != nil {
 				result.Jobs, result.Measures = slices.Clone(result.Jobs), run.Episodes[first+i].Measures
 				round[i] = result
@@ -96,13 +108,20 @@ func (p Plan) run(ctx context.Context, index int, contender Contender) (Run, err
 			return nil
 		})
 		for i := 0; err == nil && p.Each != nil && i < len(round); i++ {
-			err = p.Each(index, p.Seed+uint64(first+i), round[i])
+			err = p.Each(index, p.seed(first+i), round[i])
 		}
 		if err != nil {
 			return Run{}, err
 		}
 	}
 	return run, nil
+}
+
+func (p Plan) seed(episode int) uint64 {
+	if p.Seeds != nil {
+		return p.Seeds[episode]
+	}
+	return p.Seed + uint64(episode)
 }
 
 // differences returns the settings that a setup does not share with another, or nil.

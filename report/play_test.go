@@ -104,3 +104,32 @@ func TestPlayStops(t *testing.T) {
 	_, err = plan.Play(t.Context())
 	require.EqualError(t, err, "policy fair, seed 5: illegal action: job 99 is not in the system")
 }
+
+func TestABacklogThatGrowsGetsNoVerdict(t *testing.T) {
+	plan := planOf(t, catalog.Spec{}, "fair", "fifo", "srpt")
+	plan.Episodes = 6
+	c, err := report.Compare(play(t, plan))
+	require.NoError(t, err)
+	for i, grows := range []bool{false, true, false} {
+		require.Equal(t, grows, c.Policies[i].BacklogGrows, c.Policies[i].Name)
+		require.Less(t, c.Floor, c.Policies[i].MeanJCT)
+	}
+	require.Empty(t, c.Policies[1].Verdict)
+	require.Contains(t, c.Warnings[0], "The backlog grows through the episode under fifo")
+	require.Equal(t, report.Better, c.Policies[2].Verdict)
+}
+
+func TestEveryColumnIsDefined(t *testing.T) {
+	for _, entry := range catalog.Models() {
+		plan := planOf(t, catalog.Spec{Env: entry.Model.Name, Jobs: 3, Set: map[string]string{"deadlines": "2-4", "objective": "tardiness"}}, "random")
+		plan.Episodes = 2
+		c, err := report.Compare(play(t, plan))
+		require.NoError(t, err)
+		for _, table := range c.Tables() {
+			for _, column := range table.Columns {
+				require.NotContains(t, column.Name, "_")
+				require.Regexp(t, `^[A-Z].*\.$`, column.Definition)
+			}
+		}
+	}
+}

@@ -12,11 +12,14 @@ import (
 type Settings struct {
 	Env        string `json:"env"`
 	EnvVersion int    `json:"env_version"`
-	// Workload and Holdout are the caller's to fill in, since a setup does not know them.
-	Workload string  `json:"workload"`
-	Holdout  float64 `json:"holdout"`
-	Scenario string  `json:"scenario"`
-	Jobs     int     `json:"jobs"`
+	// The fields from Benchmark to Holdout are the caller's to fill in, since a setup does not know them.
+	Benchmark string `json:"benchmark,omitempty"`
+	// FromOrigin says that the model was chosen because the workload names it as its origin.
+	FromOrigin bool    `json:"env_from_origin,omitempty"`
+	Workload   string  `json:"workload"`
+	Holdout    float64 `json:"holdout"`
+	Scenario   string  `json:"scenario"`
+	Jobs       int     `json:"jobs"`
 	// Interval is 0 outside a stream, and Load is 0 if all jobs come at once.
 	Interval float64 `json:"interval"`
 	Load     float64 `json:"load"`
@@ -25,9 +28,11 @@ type Settings struct {
 	Machine  string `json:"machine"`
 	// Set has all the model's settings, defaults included.
 	Set map[string]string `json:"set"`
-	// Seed is that of the first episode. Compare takes it and Episodes from the runs.
+	// Seed is that of the first episode. Compare takes it and the counts from the runs.
 	Seed     uint64 `json:"seed"`
 	Episodes int    `json:"episodes"`
+	// IndependentEpisodes is fewer than Episodes if those share jobs.
+	IndependentEpisodes float64 `json:"independent_episodes"`
 }
 
 // Describe returns the settings of a setup.
@@ -43,8 +48,17 @@ func Describe(setup *env.Setup) Settings {
 }
 
 // String gives the main settings as a heading of two lines.
-func (s Settings) String() string {
-	cluster := fmt.Sprintf("%s, %s", s.Env, count(s.Machines, s.Machine))
+func (s Settings) String() string { return strings.Join(s.heading(), "\n") }
+
+func (s Settings) heading() []string {
+	cluster := s.Env
+	if s.FromOrigin {
+		cluster += " (the model of the workload's origin)"
+	}
+	cluster += ", " + count(s.Machines, s.Machine)
+	if s.Benchmark != "" {
+		cluster = "benchmark " + s.Benchmark + ": " + cluster
+	}
 	if s.Workload != "" {
 		cluster += ", workload " + s.Workload
 	}
@@ -58,12 +72,8 @@ func (s Settings) String() string {
 	if s.Load > 0 {
 		arrivals = append(arrivals, fmt.Sprintf("load %.2f", s.Load))
 	}
-	return fmt.Sprintf("%s\n%s; %s from seed %d", cluster, strings.Join(arrivals, ", "), count(s.Episodes, "episode"), s.Seed)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+	if s.objective() != env.JCT {
+		arrivals = append(arrivals, "objective "+string(s.objective()))
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return []string{cluster, fmt.Sprintf("%s; %s from seed %d", strings.Join(arrivals, ", "), count(s.Episodes, "episode"), s.Seed)}
 }

@@ -1,98 +1,220 @@
 package report
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/dagym/dagym/env"
 )
 
-// Figure is a number that may be unknown, as the interval of a single episode is.
-// It is then NaN in Go, null in JSON and a dash in a table.
-type Figure float64
+// sample has a value for each member of a row and each episode. Most rows have one member;
+// a group has one for each training seed.
+type sample [][]float64
 
-var unknown = Figure(math.NaN())
-
-func (f Figure) known() bool { return !math.IsNaN(float64(f)) && !math.IsInf(float64(f), 0) }
-
-// MarshalJSON writes the number, or null.
-func (f Figure) MarshalJSON() ([]byte, error) {
-	if !f.known() {
-		return []byte("null"), nil
+// byEpisode averages over the members.
+func (s sample) byEpisode() []float64 {
+	means := make([]float64, len(s[0]))
+	for _, member := range s {
+		for i, x := range member {
+			means[i] += x / float64(len(s))
+		}
 	}
-	return json.Marshal(float64(f))
+	return means
 }
 
-// String gives about four significant digits.
-func (f Figure) String() string { return f.fixed(decimalsFor(f)) }
+func (s sample) mean() float64 { return mean(s.byEpisode()) }
 
-func (f Figure) fixed(decimals int) string {
-	if !f.known() {
-		return "-"
-	}
-	return strconv.FormatFloat(float64(f), 'f', decimals, 64)
+// varies reports whether the seed changes any member's value.
+func (s sample) varies() bool {
+	return slices.ContainsFunc(s, func(member []float64) bool { return slices.Min(member) != slices.Max(member) })
 }
 
-func decimalsFor(f Figure) int {
-	if f == 0 || !f.known() {
-		return 0
+// memberTerm is what the luck of training adds to the variance of the sample's mean.
+func (s sample) memberTerm() term {
+	if len(s) < 2 {
+		return term{}
 	}
-	return min(max(0, 3-int(math.Floor(math.Log10(math.Abs(float64(f)))))), 6)
+	means := make([]float64, len(s))
+	for k, member := range s {
+		means[k] = mean(member)
+	}
+	return term{covariance(means, means) / float64(len(s)), float64(len(s) - 1)}
 }
 
-func mean(sample []float64) Figure {
+func mean(values []float64) float64 {
 	total := 0.0
-	for _, x := range sample {
+	for _, x := range values {
 		total += x
 	}
-	return Figure(total / float64(len(sample)))
+	return total / float64(len(values))
 }
 
-// margin is half the width of the 95% interval of a sample's mean, by Student's t.
-func margin(sample []float64) Figure {
-	switch {
-	case len(sample) < 2:
-		return unknown
-	case slices.Min(sample) == slices.Max(sample):
+// covariance is exactly 0 if either list is constant, which rounding would otherwise spoil.
+func covariance(x, y []float64) float64 {
+	if slices.Min(x) == slices.Max(x) || slices.Min(y) == slices.Max(y) {
 		return 0
 	}
-	n, centre, squares := float64(len(sample)), float64(mean(sample)), 0.0
-	for _, x := range sample {
-		squares += float64((x - centre) * (x - centre))
-	}
-	t := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975)
-	return Figure(t * math.Sqrt(squares/(n-1)/n))
-}
-
-// pairedRatio is the ratio of two means and its margin, by the delta method. The luck that
-// a pair shares cancels in x - ratio * y.
-func pairedRatio(x, y []float64) (ratio, halfWidth Figure) {
-	if slices.Equal(x, y) {
-		return 1, margin(make([]float64, len(x)))
-	}
-	base := mean(y)
-	if base == 0 {
-		return unknown, unknown
-	}
-	ratio = mean(x) / base
-	residuals := make([]float64, len(x))
+	meanX, meanY, total := mean(x), mean(y), 0.0
 	for i := range x {
-		residuals[i] = x[i] - float64(float64(ratio)*y[i])
+		total += float64((x[i] - meanX) * (y[i] - meanY))
 	}
-	return ratio, margin(residuals) / base
+	return total / float64(len(x)-1)
 }
 
-// percentile interpolates between the nearest ranks, as NumPy does. It is in seconds.
-func percentile(sorted []env.Time, share float64) Figure {
-	if len(sorted) == 0 {
+// residuals returns x - slope * y. The luck that a pair of episodes shares cancels in them.
+func residuals(x, y []float64, slope float64) []float64 {
+	rest := make([]float64, len(x))
+	for i := range x {
+		rest[i] = x[i] - float64(slope*y[i])
+	}
+	return rest
+}
+
+// term is one independent part of a mean's variance, with its degrees of freedom.
+type term struct{ variance, freedom float64 }
+
+// criticalT is the 97.5% point of Student's t for a sum of terms, with the degrees of freedom
+// of Welch and Satterthwaite. It also returns the sum.
+func criticalT(terms ...term) (t, variance float64) {
+	for _, part := range terms {
+		variance += part.variance
+	}
+	if !(variance > 0) || math.IsInf(variance, 0) {
+		return 0, variance
+	}
+	inverse := 0.0
+	for _, part := range terms {
+		if share := part.variance / variance; share > 0 {
+			inverse += share * share / part.freedom
+		}
+	}
+	return distuv.StudentsT{Sigma: 1, Nu: 1 / inverse}.Quantile(0.975), variance
+}
+
+// design says how much a number of episodes can tell.
+type design struct {
+	episodes int
+	// overlap is the correlation between two episodes that comes from their sharing jobs.
+	overlap float64
+}
+
+// independent is the number of independent episodes that would tell as much.
+func (d design) independent() float64 {
+	return float64(d.episodes) / (1 + float64(float64(d.episodes-1)*d.overlap))
+}
+
+func (d design) givesIntervals() bool { return d.independent() >= 2 }
+
+// covarianceOfMeans allows for overlap twice: overlapping episodes are worth fewer, and they
+// also differ less among themselves than independent ones would.
+func (d design) covarianceOfMeans(x, y []float64) float64 {
+	return covariance(x, y) / (1 - d.overlap) / d.independent()
+}
+
+func (d design) episodeTerm(values []float64) term {
+	return term{d.covarianceOfMeans(values, values), d.independent() - 1}
+}
+
+// margin is half the width of the 95% interval of a sample's mean.
+func (d design) margin(s sample) Figure {
+	if !d.givesIntervals() {
 		return unknown
 	}
-	rank := float64(share * float64(len(sorted)-1))
+	t, variance := criticalT(d.episodeTerm(s.byEpisode()), s.memberTerm())
+	return Figure(t * math.Sqrt(variance))
+}
+
+// paired is the outcome of setting one sample against another of the same seeds.
+type paired struct {
+	// difference ± margin is the interval of the paired t test.
+	difference, margin Figure
+	// low and high are the ends of Fieller's interval. They leave out 1 exactly when the
+	// test's interval leaves out 0.
+	ratio, low, high Figure
+	identical        bool
+}
+
+var unpaired = paired{unknown, unknown, unknown, unknown, unknown, false}
+
+func (d design) pair(x, y sample) paired {
+	xs, ys := x.byEpisode(), y.byEpisode()
+	p := unpaired
+	p.identical = slices.EqualFunc(x, y, slices.Equal)
+	p.difference = Figure(mean(xs) - mean(ys))
+	switch {
+	case p.identical:
+		p.ratio = 1
+	case mean(ys) > 0:
+		p.ratio = Figure(mean(xs) / mean(ys))
+	}
+	switch {
+	case !d.givesIntervals():
+		return p
+	case p.identical:
+		p.margin, p.low, p.high = 0, 1, 1
+		return p
+	case !x.varies() && !y.varies():
+		// The same episode over and over is one observation.
+		return p
+	}
+	t, variance := criticalT(d.episodeTerm(residuals(xs, ys, 1)), x.memberTerm(), y.memberTerm())
+	p.margin = Figure(t * math.Sqrt(variance))
+	if p.ratio.Known() {
+		p.low, p.high = d.fieller(x, y, float64(p.ratio), t)
+	}
+	if !p.significant() {
+		p.low, p.high = min(p.low, 1), max(p.high, 1)
+	}
+	return p
+}
+
+func (p paired) significant() bool { return math.Abs(float64(p.difference)) > float64(p.margin) }
+
+// fieller returns the ratios r around the observed one for which the mean of x - r y is within
+// t standard errors of 0. With r = ratio + δ that is a δ² + 2 b δ - c ≤ 0. One end or both are
+// infinite if the mean of y cannot itself be told from 0.
+func (d design) fieller(x, y sample, ratio, t float64) (low, high Figure) {
+	xs, ys := x.byEpisode(), y.byEpisode()
+	rest, ofX, ofY := residuals(xs, ys, ratio), x.memberTerm().variance, y.memberTerm().variance
+	a := mean(ys)*mean(ys) - t*t*(d.covarianceOfMeans(ys, ys)+ofY)
+	b := t * t * (d.covarianceOfMeans(rest, ys) - ratio*ofY)
+	c := t * t * (d.covarianceOfMeans(rest, rest) + ofX + ratio*ratio*ofY)
+	if c == 0 {
+		return Figure(ratio), Figure(ratio)
+	}
+	// In this form of the roots, a denominator that is not positive means that there is no end.
+	root, below, above := math.Sqrt(b*b+a*c), math.Inf(1), math.Inf(1)
+	if root-b > 0 {
+		below = c / (root - b)
+	}
+	if root+b > 0 {
+		above = c / (root + b)
+	}
+	low, high = Figure(ratio-below), Figure(ratio+above)
+	if slices.Min(xs) >= 0 {
+		low = max(low, 0)
+	}
+	return low, high
+}
+
+// reach is the distance from the ratio to the end of its interval on the side of 1, so that
+// ratio ± reach leaves out 1 exactly when the interval does.
+func (p paired) reach() Figure {
+	if p.ratio > 1 {
+		return p.ratio - p.low
+	}
+	return p.high - p.ratio
+}
+
+// percentile interpolates between the nearest ranks, as NumPy does.
+func percentile[T env.Time | float64](sorted []T, share float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	rank := float64(min(max(share, 0), 1) * float64(len(sorted)-1))
 	below := int(rank)
 	step := sorted[min(below+1, len(sorted)-1)] - sorted[below]
-	return Figure(sorted[below].Seconds() + float64(step.Seconds()*(rank-float64(below))))
+	return float64(sorted[below]) + float64(float64(step)*(rank-float64(below)))
 }

@@ -1,142 +1,225 @@
 package report
 
 import (
-	"fmt"
+	"maps"
 	"math"
-	"strings"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/dagym/dagym/env"
 )
 
-// String gives the comparison as text: a heading, the tables and the notes.
-func (c *Comparison) String() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\n", c.Settings)
-	for _, table := range c.Tables() {
-		align(&text, table)
-	}
-	text.WriteString("Times are seconds. Ratios are to the first policy, paired by seed; ± is the 95% interval.\n")
-	for _, note := range c.Notes {
-		fmt.Fprintln(&text, note)
-	}
-	return text.String()
+// Table is some figures of every policy, ready to show.
+type Table struct {
+	Title string
+	// Columns begins with that of the names.
+	Columns []Measure
+	// Rows has the cells of each of the comparison's policies, in order. The table of a replay
+	// has one more, for the record itself.
+	Rows [][]string
 }
 
-// Tables gives the cells of the main table, and then those of the model's own measures if it
-// has any. Each table is a row of headings and a row for each policy.
-func (c *Comparison) Tables() [][][]string {
-	jct := func(s *Score) Figure { return s.MeanJCT }
-	columns := []column{c.figures("mean JCT", jct, func(s *Score) Figure { return s.MeanJCTCI95 })}
-	columns = append(columns, ratios("ratio", func(s *Score) (Figure, Figure) { return s.Ratio, s.RatioCI95 }))
-	decisive := func(s *Score) (Figure, Figure) { return s.Ratio, s.RatioCI95 }
-	if objective := c.Settings.Set["objective"]; objective != "" && objective != string(env.JCT) {
-		decisive = func(s *Score) (Figure, Figure) { return s.ObjectiveRatio, s.ObjectiveRatioCI95 }
-		columns = append(columns, ratios(objective+" ratio", decisive))
+// maxQueues bounds the columns of the queues' table. The JSON has them all.
+const maxQueues = 12
+
+// Tables gives the main table, that of waits and the cluster, and then those that apply: the
+// user's own measures, the model's own, the queues, and a replay against the recorded times.
+func (c *Comparison) Tables() []Table {
+	tables := []Table{
+		c.table("Completion times", c.mainColumns()),
+		c.table("Waits and the cluster", c.clusterColumns()),
+		c.table("Your own measures", c.customColumns()),
+		c.table("The model's own measures", c.modelColumns()),
+		c.table("Mean completion time by queue", c.queueColumns()),
+		c.replayTable(),
 	}
-	columns = append(columns,
-		column{"verdict", func(s *Score) string {
-			if s == &c.Policies[0] {
-				return ""
-			}
-			return verdict(decisive(s))
-		}},
-		c.figures("p50", func(s *Score) Figure { return s.P50JCT }, nil),
-		c.figures("p95", func(s *Score) Figure { return s.P95JCT }, nil),
-		c.figures("p99", func(s *Score) Figure { return s.P99JCT }, nil),
-		c.figures("slowdown", func(s *Score) Figure { return s.MeanSlowdown }, nil),
-		c.figures("makespan", func(s *Score) Figure { return s.Makespan }, nil),
-		column{"util.", func(s *Score) string { return (100 * s.Utilization).fixed(1) + "%" }},
-	)
-	tables := [][][]string{c.cells(columns)}
-	if len(c.measures) == 0 {
-		return tables
-	}
-	columns = nil
-	for _, name := range c.measures {
-		columns = append(columns, c.figures(name, func(s *Score) Figure { return s.Measures[name] }, nil))
-	}
-	return append(tables, c.cells(columns))
+	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Columns) < 2 })
 }
 
 type column struct {
-	heading string
-	cell    func(*Score) string
+	Measure
+	cell func(*Score) string
 }
 
-// figures gives a whole column the decimals that suit its smallest figure, so that it lines up.
-func (c *Comparison) figures(heading string, value, halfWidth func(*Score) Figure) column {
+func (c *Comparison) table(title string, columns []column) Table {
+	t := Table{Title: title, Columns: []Measure{measureOf("name")}}
+	for _, column := range columns {
+		t.Columns = append(t.Columns, column.Measure)
+	}
+	for i := range c.Policies {
+		cells := []string{c.Policies[i].label()}
+		for _, column := range columns {
+			cells = append(cells, column.cell(&c.Policies[i]))
+		}
+		t.Rows = append(t.Rows, cells)
+	}
+	return t
+}
+
+func (s *Score) label() string {
+	if s.Tuned != "" && s.Tuned != s.Name {
+		return s.Name + " (tuned)"
+	}
+	return s.Name
+}
+
+func (c *Comparison) mainColumns() []column {
+	columns := []column{
+		c.margins(measureOf("mean_jct"), func(s *Score) (Figure, Figure) { return s.MeanJCT, s.MeanJCTCI95 }),
+		c.ratios(measureOf("ratio"), func(s *Score) string { return bounded(s.Ratio, s.RatioLow, s.RatioHigh) }),
+	}
+	if objective := c.Settings.Objective(); c.Settings.objective() != env.JCT {
+		// The objectives that are measures of every table stand there already.
+		if objective.Key == "objective" {
+			columns = append(columns, c.margins(objective, func(s *Score) (Figure, Figure) { return s.Objective, s.ObjectiveCI95 }))
+		}
+		ratio := Measure{
+			Key: "objective_ratio", Heading: objective.Heading + " ratio", Name: "ratio of " + objective.Name,
+			Definition: "The objective over that of the first policy, paired by seed, with its 95% interval. The verdict goes by it.",
+		}
+		columns = append(columns, c.ratios(ratio, func(s *Score) string { return bounded(s.ObjectiveRatio, s.ObjectiveRatioLow, s.ObjectiveRatioHigh) }))
+	}
+	return append(columns,
+		column{measureOf("verdict"), (*Score).verdictCell},
+		c.figures(measureOf("p50_jct"), func(s *Score) Figure { return s.P50JCT }),
+		c.margins(measureOf("p95_jct"), func(s *Score) (Figure, Figure) { return s.P95JCT, s.P95JCTCI95 }),
+		c.margins(measureOf("p99_jct"), func(s *Score) (Figure, Figure) { return s.P99JCT, s.P99JCTCI95 }),
+	)
+}
+
+func (s *Score) verdictCell() string {
+	cell := string(s.Verdict) + s.Withheld
+	switch {
+	case s.Caution == "":
+		return cell
+	case s.Verdict == Better:
+		return cell + ", but " + s.Caution
+	}
+	return cell + "; " + s.Caution
+}
+
+func (c *Comparison) clusterColumns() []column {
+	columns := []column{
+		c.figures(measureOf("mean_bounded_slowdown"), func(s *Score) Figure { return s.MeanBoundedSlowdown }),
+		c.figures(measureOf("mean_wait"), func(s *Score) Figure { return s.MeanWait }),
+		c.figures(measureOf("max_wait"), func(s *Score) Figure { return s.MaxWait }),
+	}
+	if slices.ContainsFunc(c.Policies, func(s Score) bool { return s.DeadlinesMissed.Known() }) {
+		columns = append(columns, column{measureOf("deadlines_missed"), func(s *Score) string { return s.DeadlinesMissed.percent() }})
+	}
+	return append(columns,
+		c.margins(measureOf("makespan"), func(s *Score) (Figure, Figure) { return s.Makespan, s.MakespanCI95 }),
+		column{measureOf("utilization"), func(s *Score) string { return s.Utilization.percent() }},
+	)
+}
+
+func (c *Comparison) customColumns() (columns []column) {
+	for _, m := range c.custom {
+		difference := Measure{
+			Key: m.Key + ".difference", Heading: "difference", Name: "difference in " + m.Name,
+			Definition: "The measure less that of the first policy, paired by seed, with its 95% interval.",
+		}
+		paired := c.margins(difference, func(s *Score) (Figure, Figure) { return s.Custom[m.Key].Difference, s.Custom[m.Key].DifferenceCI95 })
+		columns = append(columns,
+			c.margins(m, func(s *Score) (Figure, Figure) { return s.Custom[m.Key].Mean, s.Custom[m.Key].CI95 }),
+			c.exceptFirst(paired, ""))
+	}
+	return columns
+}
+
+func (c *Comparison) modelColumns() (columns []column) {
+	for _, m := range c.own {
+		columns = append(columns, c.figures(m, func(s *Score) Figure { return s.Measures[m.Key] }))
+	}
+	return columns
+}
+
+func (c *Comparison) queueColumns() (columns []column) {
+	queues := slices.Sorted(maps.Keys(c.Policies[0].QueueJCT))
+	if len(queues) < 2 {
+		return nil
+	}
+	for _, queue := range queues[:min(len(queues), maxQueues)] {
+		m := Measure{Key: "queue_jct." + queue, Heading: "JCT in " + queue, Name: "queue " + queue, Unit: "s", Definition: "The mean completion time of the queue's jobs."}
+		columns = append(columns, c.figures(m, func(s *Score) Figure {
+			if jct, ok := s.QueueJCT[queue]; ok {
+				return jct
+			}
+			return unknown
+		}))
+	}
+	return columns
+}
+
+func (c *Comparison) replayTable() Table {
+	if c.closest() == nil {
+		return Table{}
+	}
+	replayed := func(key string, cell func(*Score) string) column {
+		return column{measureOf(key), func(s *Score) string {
+			if s.Replay == nil {
+				return "-"
+			}
+			return cell(s)
+		}}
+	}
+	columns := []column{
+		replayed("mean_jct", func(s *Score) string { return s.Replay.MeanJCT.String() }),
+		replayed("mean_error", func(s *Score) string { return s.Replay.MeanError.signedPercent() }),
+		replayed("median_error", func(s *Score) string { return s.Replay.MedianError.percent() }),
+	}
+	recorded := []string{"recorded", c.Recorded.MeanJCT.String(), "", ""}
+	if c.Recorded.MeanWait.Known() && c.RecordedMeanJCT.Known() {
+		columns = append(columns,
+			replayed("mean_wait", func(s *Score) string { return s.MeanWait.String() }),
+			replayed("max_wait", func(s *Score) string { return s.MaxWait.String() }))
+		recorded = append(recorded, c.Recorded.MeanWait.String(), c.Recorded.MaxWait.String())
+	}
+	t := c.table("Against the recorded times of "+count(c.Recorded.Jobs, "job"), columns)
+	t.Rows = append(t.Rows, recorded)
+	return t
+}
+
+func (c *Comparison) figures(m Measure, value func(*Score) Figure) column {
+	return c.margins(m, func(s *Score) (Figure, Figure) { return value(s), unknown })
+}
+
+// margins gives a whole column the decimals that suit its smallest figure, so that it lines up.
+func (c *Comparison) margins(m Measure, of func(*Score) (value, margin Figure)) column {
 	decimals, fewest := 0, math.MaxInt
 	for i := range c.Policies {
-		if figure := value(&c.Policies[i]); figure != 0 {
-			decimals, fewest = max(decimals, decimalsFor(figure)), min(fewest, decimalsFor(figure))
+		if value, _ := of(&c.Policies[i]); value != 0 && value.Known() {
+			decimals, fewest = max(decimals, decimalsFor(value)), min(fewest, decimalsFor(value))
 		}
 	}
 	if decimals > 0 {
 		decimals = min(decimals-1, fewest+1)
 	}
-	return column{heading, func(s *Score) string {
-		if halfWidth == nil {
-			return value(s).fixed(decimals)
+	return column{m, func(s *Score) string {
+		value, margin := of(s)
+		if !margin.Known() {
+			return value.fixed(decimals)
 		}
-		return interval(value(s), halfWidth(s), decimals)
+		return value.fixed(decimals) + " ± " + margin.fixed(decimals)
 	}}
 }
 
-func ratios(heading string, of func(*Score) (Figure, Figure)) column {
-	return column{heading, func(s *Score) string {
-		ratio, halfWidth := of(s)
-		return interval(ratio, halfWidth, 3)
+func (c *Comparison) ratios(m Measure, cell func(*Score) string) column {
+	return c.exceptFirst(column{m, cell}, "1")
+}
+
+// exceptFirst spares the reader an interval of the first policy against itself.
+func (c *Comparison) exceptFirst(of column, first string) column {
+	return column{of.Measure, func(s *Score) string {
+		if s == &c.Policies[0] {
+			return first
+		}
+		return of.cell(s)
 	}}
 }
 
-func interval(value, halfWidth Figure, decimals int) string {
-	if !halfWidth.known() {
-		return value.fixed(decimals)
+func bounded(ratio, low, high Figure) string {
+	if math.IsNaN(float64(low)) {
+		return ratio.fixed(3)
 	}
-	return value.fixed(decimals) + " ± " + halfWidth.fixed(decimals)
-}
-
-func verdict(ratio, halfWidth Figure) string {
-	switch {
-	case ratio+halfWidth < 1:
-		return "better"
-	case ratio-halfWidth > 1:
-		return "worse"
-	case ratio == 1 && halfWidth == 0:
-		return "same"
-	}
-	return "unclear"
-}
-
-func (c *Comparison) cells(columns []column) [][]string {
-	rows := [][]string{{"policy"}}
-	for _, s := range c.Policies {
-		rows = append(rows, []string{s.Name})
-	}
-	for _, column := range columns {
-		rows[0] = append(rows[0], column.heading)
-		for i := range c.Policies {
-			rows[i+1] = append(rows[i+1], column.cell(&c.Policies[i]))
-		}
-	}
-	return rows
-}
-
-// align sets names to the left and figures to the right, which text/tabwriter cannot mix.
-func align(text *strings.Builder, rows [][]string) {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for k, cell := range row {
-			widths[k] = max(widths[k], utf8.RuneCountInString(cell))
-		}
-	}
-	for _, row := range rows {
-		fmt.Fprintf(text, "%-*s", widths[0], row[0])
-		for k := 1; k < len(row); k++ {
-			fmt.Fprintf(text, "  %*s", widths[k], row[k])
-		}
-		text.WriteByte('\n')
-	}
-	text.WriteByte('\n')
+	return ratio.fixed(3) + " [" + low.fixed(3) + ", " + high.fixed(3) + "]"
 }

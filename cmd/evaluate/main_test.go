@@ -20,14 +20,16 @@ func TestExitStatus(t *testing.T) {
 		"--episodes 0":                            2,
 		"--seed 9223372036854775807":              2,
 		"--plot-format gif":                       2,
+		"--sweep load=0.5 --sweep jobs=2":         2,
+		"--benchmark list":                        0,
+		"--benchmark nonesuch":                    2,
+		"--benchmark spark-v1 --jobs 5":           2,
+		"--benchmark all --report page.html":      2,
+		"--json --table latex":                    2,
+		"--workload=":                             2,
 		"--sweep load":                            2,
 		"--env sharing --policy ce --set mode=ss": 2,
 	} {
 		require.Equal(t, want, cli.Run("evaluate", description, &flags{}, strings.Fields(args)), args)
 	}
-}
-
-func TestCommandLineCanBePasted(t *testing.T) {
-	require.Equal(t, `evaluate --policy srpt:stay=1,fair --workload 'Ann'\''s $jobs' ''`,
-		commandLine([]string{"--policy", "srpt:stay=1,fair", "--workload", "Ann's $jobs", ""}))
 }

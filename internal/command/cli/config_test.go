@@ -43,7 +43,7 @@ func TestAConfigEqualsItsFlags(t *testing.T) {
 	for _, c := range []struct{ config, line, want string }{
 		{"", "", ""},
 		{"# nothing\n---\n", "", ""},
-		{"seed:\nset:\n", "", ""},
+		{"set:\n", "", ""},
 		{"\ufeffseed: 7\r\nenv: spark\r\n", "", "--seed 7 --env spark"},
 		{utf16, "", "--seed 7"},
 		{"seed: 18446744073709551615", "", "--seed 18446744073709551615"},
@@ -79,22 +79,24 @@ func TestALaterConfigWins(t *testing.T) {
 
 func TestBadConfigs(t *testing.T) {
 	for config, message := range map[string]string{
-		"seed: 1\nsede: 2":         `line 2: unknown key "sede": the known ones are env, workload,`,
+		"seed: 1\nsede: 2":         `line 2: unknown key "sede": the known ones are benchmark, env,`,
 		"config: other.yaml":       `line 1: unknown key "config"`,
-		"seed: 1\nSeed: 2":         "line 2: seed is already given on line 1",
-		"set: [a=1,\n A=2]":        "line 2: set a is already given on line 1",
+		"seed: 1\nSeed: 2":         "line 2: seed is given twice",
+		"set: [a=1,\n A=2]":        "line 1: set: a needs exactly one value",
 		"\nload: 0,75":             "line 2: load: expected a float",
 		"seed: [1, 2]":             "line 1: seed: expected one value",
 		"messages: perhaps":        "line 1: messages: ",
-		"set: {a: [1]}":            "line 1: set: a needs one value",
-		"set: {a: }":               "line 1: set: a needs one value",
-		"set: [executors]":         `line 1: set: "executors" is not KEY=VALUE`,
+		"set: {a: [1]}":            "line 1: set: expected KEY=VALUE",
+		"set: {a: }":               "line 1: set: a needs exactly one value",
+		"set: [executors]":         "line 1: set: expected KEY=VALUE",
 		"seed=1":                   `line 1: expected flags, each as "name: value"`,
 		"seed: 1\n---\nseed: 2":    "line 2: a second document",
 		"seed: 'open":              "",
-		"policy: &a [*a]":          "line 1: with its aliases expanded, the file is past the limit",
+		"policy: &a [*a]":          "line 1: policy: expected one value",
 		strings.Repeat("#", 2<<20): "larger than the limit of 1 MB",
-		"a: &a [" + strings.Repeat("x,", 200) + "]\nb: [" + strings.Repeat("*a,", 200) + "]": "line 1: with its aliases expanded",
+		"seed:":                    "line 1: seed: has an empty value",
+		"workload: ''":             "line 1: workload: has an empty value",
+		"env: &a " + strings.Repeat("x", 1e4) + "\npolicy: [" + strings.Repeat("*a,", 200) + "]": "line 2: policy: with its aliases expanded",
 	} {
 		path := configFile(t, config)
 		err := Parse("test", &testFlags{}, []string{"--config", path})
@@ -136,4 +138,21 @@ func FuzzConfig(f *testing.F) {
 			require.ErrorContains(t, err, path)
 		}
 	})
+}
+
+func TestNoInputIsDropped(t *testing.T) {
+	for message, args := range map[string][]string{
+		"--config has an empty value":             {"--config", ""},
+		"--workload has an empty value":           {"--workload="},
+		"--env has an empty value":                {"--env", " "},
+		"--allow has an empty value":              {"--allow", "a", "--allow", ""},
+		"--policy has an empty value in its list": {"--policy", "a,,b"},
+		"--set cluster has an empty value":        {"--set", "cluster="},
+		"--allow has an empty value in its list":  {"--config", configFile(t, "allow: [a, '']")},
+		"--workload is given twice":               {"--workload", "a", "--workload", "b"},
+	} {
+		err := Parse("test", &testFlags{}, args)
+		assert.ErrorContains(t, err, message)
+		assert.ErrorAs(t, err, &usageError{})
+	}
 }

@@ -43,7 +43,7 @@ func TestThePageInChromium(t *testing.T) {
 		t.Skip("needs chromium on the PATH, and takes a few seconds")
 	}
 	path := filepath.Join(t.TempDir(), "page.html")
-	run(t, Request{Spec: smallSpec(t), Policies: []string{"fifo", "fair"}, Report: path, Command: hostileName})
+	run(t, Request{Spec: smallSpec(t), Policies: []string{"fifo", "fair"}, Report: path, Args: []string{hostileName}})
 	require.NoError(t, os.WriteFile(path, []byte(read(t, path)+visitor), 0o644))
 
 	args := []string{
@@ -67,6 +67,6 @@ func TestThePageInChromium(t *testing.T) {
 		"zoomed": "job 2: plain, too\nstage 0\nexecutor 0, from 12.000 to 16.000 s",
 		"idle":   "nothing", "colour": "61,127,209", "dimmed": "true", "reset": "true",
 		"canvas": "2", "svg": "7", "img": "0", "script": "2",
-		"title": "dagym: policies on the spark model", "command": hostileName,
+		"title": "dagym: policies on the spark model", "command": "evaluate '" + hostileName + "'",
 	}, seen)
 }

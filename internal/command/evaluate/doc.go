@@ -1,3 +1,3 @@
-// Package evaluate turns the names that users give into a comparison: it finds the policies,
-// gives each the settings that it needs, tunes the baselines, and writes what was asked for.
+// Package evaluate is the command evaluate: its flags' meaning, its progress bar and its files.
+// Package lineup makes the comparison.
 package evaluate

@@ -1,6 +1,8 @@
 package evaluate
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,39 +10,30 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/dagym/dagym/internal/command/cli"
 	"github.com/dagym/dagym/internal/file/atomic"
-	"github.com/dagym/dagym/internal/numeric/parallel"
+	"github.com/dagym/dagym/internal/file/text"
+	"github.com/dagym/dagym/internal/jobs/format"
+	"github.com/dagym/dagym/internal/lineup"
 	"github.com/dagym/dagym/internal/render/chart"
-	"github.com/dagym/dagym/internal/render/page"
-	"github.com/dagym/dagym/internal/render/timeline"
 )
 
-// checkOutputs finds a path that cannot be written, or that is an input, before the long work.
-func (r *Request) checkOutputs() error {
-	inputs := slices.Concat([]string{r.Spec.Workload}, r.Policies, slices.Collect(maps.Values(r.Spec.Set)))
-	var outputs []string
-	for _, path := range []string{r.JobsCSV, r.Report, r.Trace} {
-		if path == "" {
-			continue
-		}
-		absolute, _ := filepath.Abs(path)
-		if slices.Contains(outputs, absolute) {
-			return cli.Usagef("%s is named for two outputs", path)
-		}
-		if slices.ContainsFunc(inputs, func(input string) bool { return cli.SameFile(input, path) }) {
-			return cli.Usagef("%s is an input, and would be overwritten", path)
-		}
-		outputs = append(outputs, absolute)
+// checkOutputs finds a path that cannot be written, or that must not be, before the long work.
+func (r *Request) checkOutputs(study *lineup.Study) error {
+	// Which plots there are is known only later. This one is always among them.
+	if err := r.guard(study, "timeline"); err != nil {
+		return err
 	}
 	if r.Plots != "" {
 		if err := os.MkdirAll(r.Plots, 0o755); err != nil {
 			return err
 		}
 	}
-	for _, path := range []string{r.JobsCSV, r.Report, r.Trace, r.plotPath("timeline")} {
+	for _, path := range r.outputs("timeline") {
 		if err := checkWritable(path); err != nil {
 			return err
 		}
@@ -48,10 +41,34 @@ func (r *Request) checkOutputs() error {
 	return nil
 }
 
+func (r *Request) guard(study *lineup.Study, plots ...string) error {
+	if err := format.CheckOutputs(r.outputs(plots...), slices.Concat(study.Paths(), r.Configs)); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	return nil
+}
+
+func (r *Request) outputs(plots ...string) []string {
+	paths := []string{r.JobsCSV, r.Report, r.Trace}
+	for _, name := range plots {
+		paths = append(paths, r.plotPath(name))
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+func (r *Request) plotPath(name string) string {
+	if r.Plots == "" {
+		return ""
+	}
+	return filepath.Join(r.Plots, name+"."+string(r.plotFormat()))
+}
+
+func (r *Request) plotFormat() chart.Format { return cmp.Or(chart.Format(r.PlotFormat), chart.SVG) }
+
 // checkWritable begins to write a file, and gives up.
 func checkWritable(path string) error {
 	// Opening a pipe and closing it again would end its reader.
-	if info, err := os.Stat(path); path == "" || err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return nil
 	}
 	enough := errors.New("enough")
@@ -61,77 +78,77 @@ func checkWritable(path string) error {
 	return nil
 }
 
-func (r *Request) plotPath(name string) string {
-	if r.Plots == "" {
-		return ""
-	}
-	return filepath.Join(r.Plots, name+"."+r.PlotFormat)
-}
-
-func (r *Request) draws() bool { return r.Report != "" || r.Plots != "" }
-
-// explain writes the page, the plots and the trace, for which it plays the first seed again.
-func (r *Request) explain(s *sweep) error {
-	last := s.Points[len(s.Points)-1]
-	if r.Trace != "" {
-		if err := atomic.Write(r.Trace, func(w io.Writer) error { return r.writeTrace(w, last.lineup) }); err != nil {
-			return err
-		}
-	}
-	if !r.draws() {
-		return nil
-	}
-	report := &page.Report{Command: r.Command, Sweep: s.Setting, Sample: last.sample, Timelines: make([]page.Episode, len(last.Labels))}
-	for _, point := range s.Points {
-		report.Points = append(report.Points, point.Point)
-	}
-	// A whole timeline can take 200 MB, so few are made at once.
-	err := parallel.For(min(r.Workers, 2), len(report.Timelines), func(_, i int) error {
-		t, err := last.lineup.timeline(i, r.Seed)
-		if err == nil {
-			report.Timelines[i] = page.Summarize(t)
-		}
-		return err
+// write writes a file whole or not at all. A failure of the work that fills it is not called
+// one of the file.
+func write(path string, fill func(io.Writer) error) error {
+	var failure error
+	err := atomic.Write(path, func(w io.Writer) error {
+		failure = fill(w)
+		return failure
 	})
-	if err == nil && r.Report != "" {
-		err = atomic.Write(r.Report, report.Write)
-	}
-	if err == nil && r.Plots != "" {
-		err = r.writePlots(report)
+	if failure != nil && !errors.As(failure, new(*fs.PathError)) {
+		return failure
 	}
 	return err
 }
 
-func (l *Lineup) timeline(policy int, seed uint64) (*timeline.Timeline, error) {
-	contender := l.Plan.Contenders[policy]
-	return timeline.Play(contender.Setup, contender.Name, contender.New(), seed)
+// writePromptly is write for work that does not watch the context itself.
+func writePromptly(ctx context.Context, path string, fill func(io.Writer) error) error {
+	return write(path, func(w io.Writer) error {
+		_, err := promptly(ctx, func() (any, error) { return nil, fill(w) })
+		return cmp.Or(ctx.Err(), err)
+	})
 }
 
-func (r *Request) writeTrace(w io.Writer, lineup *Lineup) error {
-	trace := timeline.NewChromeTrace(w)
-	for i := range lineup.Plan.Contenders {
-		t, err := lineup.timeline(i, r.Seed)
-		if err != nil {
-			return err
-		}
-		if t.Cut {
-			fmt.Fprintf(os.Stderr, "note: the episode is long, so the trace of %s has its first %.0f s\n", t.Policy, (t.End - t.Begin).Seconds())
-		}
-		trace.Add(t)
-	}
-	return trace.Close()
-}
-
-func (r *Request) writePlots(report *page.Report) error {
-	format := chart.Format(r.PlotFormat)
-	for name, c := range report.Charts() {
-		if err := atomic.Write(r.plotPath(name), func(w io.Writer) error { return c.Write(w, format) }); err != nil {
+// draw writes the trace, the page and the plots.
+func (r *Request) draw(ctx context.Context, study *lineup.Study) error {
+	if r.Trace != "" {
+		note := func(note string) { fmt.Fprintln(os.Stderr, "note:", text.Printable(note)) }
+		if err := writePromptly(ctx, r.Trace, func(w io.Writer) error { return study.WriteTrace(ctx, w, note) }); err != nil {
 			return err
 		}
 	}
-	timelines := make([]*timeline.Timeline, len(report.Timelines))
-	for i, episode := range report.Timelines {
-		timelines[i] = episode.Timeline
+	if !study.Draw {
+		return nil
 	}
-	return atomic.Write(r.plotPath("timeline"), func(w io.Writer) error { return timeline.Draw(w, format, timelines...) })
+	drawings, err := promptly(ctx, func() (*lineup.Drawings, error) { return study.Drawings(ctx, r.commandLine(study)) })
+	if err != nil {
+		return err
+	}
+	if r.Report != "" {
+		if err := writePromptly(ctx, r.Report, drawings.WritePage); err != nil {
+			return err
+		}
+	}
+	if r.Plots == "" {
+		return nil
+	}
+	plots := drawings.Plots(r.plotFormat())
+	names := slices.Sorted(maps.Keys(plots))
+	if err := r.guard(study, names...); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := writePromptly(ctx, r.plotPath(name), plots[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// commandLine quotes the arguments for a POSIX shell. The page is made to be passed on, so
+// absolute paths lose their folders.
+func (r *Request) commandLine(study *lineup.Study) string {
+	paths := slices.Concat(study.Paths(), r.Configs, r.outputs(), []string{r.Plots})
+	hider, line := lineup.Shorten(paths), "evaluate"
+	for _, arg := range r.Args {
+		arg = text.Printable(hider.Replace(arg))
+		if !plainWord.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		line += " " + arg
+	}
+	return line
 }

@@ -3,9 +3,11 @@ package evaluate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
+	"math"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -14,110 +16,160 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/command/cli"
-	"github.com/dagym/dagym/internal/file/atomic"
-	"github.com/dagym/dagym/internal/render/page"
+	"github.com/dagym/dagym/internal/file/text"
+	"github.com/dagym/dagym/internal/lineup"
+	"github.com/dagym/dagym/report"
 )
 
-// MaxEpisodes bounds the episodes that a command plays for each policy.
-const MaxEpisodes = 1_000_000
+// The episodes of a comparison, unless a benchmark or the user names others.
+const (
+	DefaultSeed     = 1000
+	DefaultEpisodes = 30
+)
 
 // Request is one use of the command evaluate. The fields follow its flags.
 type Request struct {
-	Spec              catalog.Spec
-	Policies          []string
-	Seed              uint64
-	Episodes, Workers int
-	Tune, JSON        bool
-	Sweep             string
+	Spec     catalog.Spec
+	Policies []string
+	// Groups are of the form NAME=POLICY,POLICY,...
+	Groups []string
+	// Seed and Episodes are nil for the defaults.
+	Seed     *uint64
+	Episodes *int
+	Workers  int
+	Tuning   lineup.Tuning
+	Sweep    string
+
+	JSON  bool
+	Table report.Format
 	// The outputs are paths, or empty.
 	JobsCSV, Report, Trace, Plots string
 	PlotFormat                    string
-	// Command is the command line, for the page.
-	Command string
+
+	// Args is the command line, for the page, and Configs are the files that it named.
+	Args, Configs []string
 }
 
 // Run plays the comparison, prints it to out, and writes the files.
 func (r *Request) Run(ctx context.Context, out io.Writer) error {
-	s, err := newSweep(r.Sweep, r.Spec, r.Policies)
+	study, err := promptly(ctx, func() (*lineup.Study, error) { return r.open(r.Spec, lineup.Named(r.Policies...)) })
 	if err != nil {
 		return err
 	}
-	if err := r.checkOutputs(); err != nil {
+	if err := r.checkOutputs(study); err != nil {
 		return err
 	}
-	if err := r.playAndLog(ctx, s); err != nil {
-		return err
-	}
-	write := s.writeText
-	if r.JSON {
-		write = s.writeJSON
-	}
-	if err := write(out); err != nil {
-		return err
-	}
-	return r.explain(s)
-}
-
-// playAndLog plays with the file of jobs open, since its rows are too many to keep.
-func (r *Request) playAndLog(ctx context.Context, s *sweep) error {
+	study.Draw = r.Report != "" || r.Plots != ""
 	if r.JobsCSV == "" {
-		return r.play(ctx, s, nil)
+		err = r.play(ctx, study)
+	} else {
+		err = write(r.JobsCSV, func(w io.Writer) error {
+			study.JobsCSV = w
+			return r.play(ctx, study)
+		})
 	}
-	var failure error
-	err := atomic.Write(r.JobsCSV, func(w io.Writer) error {
-		jobs := newJobsFile(w, s.Setting)
-		failure = r.play(ctx, s, jobs)
-		if err := jobs.rows.Error(); err != nil {
-			failure = nil
-			return err
-		}
-		return failure
-	})
-	// A failure of the play is not one of the file.
-	return cmp.Or(failure, err)
-}
-
-func (r *Request) play(ctx context.Context, s *sweep, jobs *jobsFile) error {
-	for i := range s.Points {
-		point := &s.Points[i]
-		cli.Warn(point.lineup.Plan.Setup)
-		if r.Tune {
-			if err := point.lineup.Tune(ctx, r.Workers, func(name string) { fmt.Fprintln(os.Stderr, "tuned:", name) }); err != nil {
-				return err
-			}
-		}
-		if r.draws() && i == len(s.Points)-1 {
-			point.sample = page.NewSample(point.lineup.Plan.Setup, len(point.lineup.labels), r.Episodes)
-		}
-		if err := r.playPoint(ctx, point, s.heading(*point), jobs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *Request) playPoint(ctx context.Context, point *sweepPoint, heading string, jobs *jobsFile) error {
-	plan := point.lineup.Plan
-	plan.Seed, plan.Episodes, plan.Workers = r.Seed, r.Episodes, r.Workers
-	bar := progressbar.NewOptions(len(plan.Contenders)*r.Episodes,
-		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
-		progressbar.OptionSetDescription(heading), progressbar.OptionShowCount(),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	plan.Each = func(contender int, seed uint64, result env.Result) error {
-		_ = bar.Add(1)
-		if point.sample != nil {
-			point.sample.Add(contender, int(seed-r.Seed), result)
-		}
-		if jobs == nil {
-			return nil
-		}
-		return jobs.add(point.Value, plan.Contenders[contender].Name, seed, result)
-	}
-	records, err := plan.Play(ctx)
 	if err != nil {
 		return err
 	}
-	point.Labels = point.lineup.labels
-	point.Comparison, err = point.lineup.Compare(records)
+	if r.JSON {
+		err = study.WriteJSON(out)
+	} else {
+		_, err = io.WriteString(out, study.Text(r.Table))
+	}
+	if err != nil {
+		return err
+	}
+	return r.draw(ctx, study)
+}
+
+// open adds the groups to the entrants. Of jobs that are held out, those are the ones played.
+func (r *Request) open(spec catalog.Spec, entrants []lineup.Entrant) (*lineup.Study, error) {
+	for _, group := range r.Groups {
+		name, list, _ := strings.Cut(group, "=")
+		if name == "" || list == "" || strings.ContainsAny(name, `:/\`) {
+			return nil, cli.Usagef("--group %s: give a name and its policies, as in ppo=a/best.safetensors,b/best.safetensors", group)
+		}
+		for policy := range strings.SplitSeq(list, ",") {
+			entrants = append(entrants, lineup.Entrant{Policy: policy, Group: name})
+		}
+	}
+	seeds, err := r.seeds(spec)
+	if err != nil {
+		return nil, err
+	}
+	spec.HeldOut = spec.Holdout != 0
+	study, err := lineup.Open(spec, entrants, r.Sweep)
+	if err != nil {
+		return nil, err
+	}
+	study.Seeds, study.Workers = seeds, r.Workers
+	return study, nil
+}
+
+func (r *Request) seeds(spec catalog.Spec) ([]uint64, error) {
+	seed, episodes := uint64(DefaultSeed), DefaultEpisodes
+	if benchmark, err := catalog.FindBenchmark(spec.Benchmark); err == nil {
+		seed, episodes = benchmark.Seed, benchmark.Episodes
+	}
+	seed, episodes = *cmp.Or(r.Seed, &seed), *cmp.Or(r.Episodes, &episodes)
+	switch {
+	case episodes < 1 || episodes > lineup.MaxEpisodes:
+		return nil, cli.Usagef("--episodes is %d; it must be from 1 to %d", episodes, lineup.MaxEpisodes)
+	case seed > math.MaxInt64-uint64(episodes-1):
+		return nil, cli.Usagef("--seed is %d; seeds from 2^63 on are kept for training and tuning", seed)
+	}
+	return lineup.Seeds(seed, episodes), nil
+}
+
+// play tunes and plays, with the warnings that are known beforehand and a progress bar.
+func (r *Request) play(ctx context.Context, study *lineup.Study) error {
+	var warnings []string
+	for _, point := range study.Points {
+		warnings = append(warnings, slices.DeleteFunc(point.Lineup.Warnings(), func(w string) bool { return slices.Contains(warnings, w) })...)
+	}
+	first := study.Points[0].Lineup
+	cli.PrintCounts(first.Setup.Workload().Skipped, first.Setup.Workload().Notes)
+	cli.PrintWarnings(warnings)
+
+	bar := progressbar.NewOptions(study.Episodes(),
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionSetDescription("tuning"), progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	study.Each = func(int, int, uint64, env.Result, report.Episode) error {
+		_ = bar.Add(1) // A terminal that has gone is no reason to stop.
+		return nil
+	}
+	_, err := promptly(ctx, func() (any, error) {
+		if err := study.Tune(ctx, r.Tuning); err != nil {
+			return nil, err
+		}
+		bar.Describe(text.Printable(first.Spec.Benchmark))
+		return nil, study.Play(ctx)
+	})
 	return err
+}
+
+// promptly runs some work, but waits for it only a moment once the context has ended. Episodes
+// stop at their next decision; this is for a stretch with none, such as sorting millions of jobs.
+func promptly[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
+	type outcome struct {
+		result T
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		result, err := work()
+		done <- outcome{result, err}
+	}()
+	select {
+	case o := <-done:
+		return o.result, o.err
+	case <-ctx.Done():
+	}
+	select {
+	case o := <-done:
+		return o.result, o.err
+	case <-time.After(300 * time.Millisecond):
+		return result, ctx.Err()
+	}
 }

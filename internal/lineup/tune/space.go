@@ -19,6 +19,17 @@ type space struct {
 	free   []int     // indices into params
 }
 
+// newSpace leaves free the settings that are not fixed and have more than one value.
+func newSpace(params []agent.Param, start []float64, fixed map[string]string) space {
+	s := space{params: params, start: start}
+	for i, p := range params {
+		if _, given := fixed[p.Name]; !given && (p.Min < p.Max || len(p.Choices) > 1) {
+			s.free = append(s.free, i)
+		}
+	}
+	return s
+}
+
 // stretch is the scale on which a setting is searched. A linear one is compressed far from
 // its default, so that a generous range does not hide the values near it.
 func stretch(p agent.Param, value float64) float64 {
@@ -37,10 +48,19 @@ func unstretch(p agent.Param, x float64) float64 {
 
 func unit(p agent.Param) float64 { return max(math.Abs(p.Default), min(1, (p.Max-p.Min)/4)) }
 
+// middleOf places one of a setting's choices, each of which has an equal stretch of the axis.
+func middleOf(p agent.Param, choice int) float64 {
+	return (float64(choice) + 0.5) / float64(len(p.Choices))
+}
+
 func (s *space) origin() point {
 	at := make(point, len(s.free))
 	for k, index := range s.free {
 		p := s.params[index]
+		if p.Choices != nil {
+			at[k] = middleOf(p, int(p.Default))
+			continue
+		}
 		low, high := stretch(p, p.Min), stretch(p, p.Max)
 		at[k] = (stretch(p, p.Default) - low) / (high - low)
 	}
@@ -52,6 +72,10 @@ func (s *space) values(at point) []float64 {
 	values := slices.Clone(s.start)
 	for k, index := range s.free {
 		p := s.params[index]
+		if p.Choices != nil {
+			values[index] = float64(min(int(at[k]*float64(len(p.Choices))), len(p.Choices)-1))
+			continue
+		}
 		low, high := stretch(p, p.Min), stretch(p, p.Max)
 		value := unstretch(p, low+float64(at[k]*(high-low)))
 		if !p.Log && math.Abs(value) < unit(p)/1000 {
@@ -68,11 +92,18 @@ func (s *space) values(at point) []float64 {
 func (s *space) survey(n int) []point {
 	points, dimensions := []point{s.origin()}, len(s.free)
 	steps := max(2, n/2/dimensions)
-	for k := range dimensions {
-		for step := range steps {
-			at := s.origin()
-			at[k] = float64(step) / float64(steps-1)
-			points = append(points, at)
+	along := func(k int, x float64) {
+		at := s.origin()
+		at[k] = x
+		points = append(points, at)
+	}
+	for k, index := range s.free {
+		p := s.params[index]
+		for choice := range p.Choices {
+			along(k, middleOf(p, choice))
+		}
+		for step := 0; p.Choices == nil && step < steps; step++ {
+			along(k, float64(step)/float64(steps-1))
 		}
 	}
 	for corner := 0; dimensions <= 3 && corner < 1<<dimensions; corner++ {

@@ -15,21 +15,11 @@ import (
 //go:embed page.html page.css timeline.js
 var assets embed.FS
 
-// section is a comparison as the template shows it.
-type section struct {
-	Point
-	Findings []finding
-}
-
 // Write writes the page.
 func (r *Report) Write(w io.Writer) error {
 	drawing, err := newDrawing(r.Timelines)
 	if err != nil {
 		return err
-	}
-	sections := make([]section, len(r.Points))
-	for i, point := range r.Points {
-		sections[i] = section{point, point.findings()}
 	}
 	charts := r.Charts()
 	page, err := template.New("page.html").Funcs(template.FuncMap{
@@ -42,7 +32,7 @@ func (r *Report) Write(w io.Writer) error {
 		return err
 	}
 	return page.Execute(w, map[string]any{
-		"Command": r.Command, "Version": dagym.Version, "Sweep": r.Sweep, "Sections": sections,
+		"Command": r.Command, "Version": dagym.Version, "Sweep": r.Sweep, "Sections": r.Points,
 		"Last": r.last(), "Every": r.Sample.every, "Drawing": drawing, "Cut": drawing.cut, "Moves": drawing.moves,
 		"SeriesCut": slices.ContainsFunc(r.Timelines, func(e Episode) bool { return e.seriesCut }),
 	})

@@ -2,7 +2,6 @@ package page
 
 import (
 	"encoding/json"
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,22 +9,8 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/render/timeline"
-	"github.com/dagym/dagym/report"
 	"github.com/dagym/dagym/workload"
 )
-
-func TestDifferencesInWords(t *testing.T) {
-	unknown := report.Figure(math.NaN())
-	for want, figures := range map[string][2]report.Figure{
-		"has a makespan 15.0% below that of fair, give or take 2.0%. The difference is real.":                              {0.85, 0.02},
-		"has a makespan 1.0% above that of fair, give or take 2.0%. That may be luck; more episodes would narrow it down.": {1.01, 0.02},
-		"has a makespan 50.0% above that of fair. One episode cannot tell whether that is luck.":                           {1.5, unknown},
-		"has a makespan equal to that of fair.":                                                                            {1, 0},
-		"has a makespan that cannot be set against fair, where it is 0.":                                                   {unknown, unknown},
-	} {
-		require.Equal(t, want, difference("a makespan", "fair", figures[0], figures[1]))
-	}
-}
 
 func TestAJobHasOneSizeUnderAllPolicies(t *testing.T) {
 	setup, err := catalog.Spec{Jobs: 2}.Open()

@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/dagym/dagym/agent"
@@ -41,12 +42,16 @@ type Bar struct {
 }
 
 // Play plays the episode of a seed and returns its timeline.
-func Play(setup *env.Setup, name string, policy agent.Policy, seed uint64) (*Timeline, error) {
+func Play(ctx context.Context, setup *env.Setup, name string, policy agent.Policy, seed uint64) (*Timeline, error) {
 	e := env.New(setup)
 	e.Trace(true)
+	if stoppable, ok := policy.(agent.Stoppable); ok {
+		stoppable.StopWith(ctx)
+	}
 	agent.Begin(e, policy, seed)
 	for !e.Over() && len(e.Spans()) < maxSpans {
-		if _, err := e.Step(policy.Act(e.View())); err != nil {
+		_, err := e.Step(policy.Act(e.View()))
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 	}

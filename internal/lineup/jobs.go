@@ -1,13 +1,13 @@
-package evaluate
+package lineup
 
 import (
 	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -25,7 +25,7 @@ func newJobsFile(w io.Writer, sweptSetting string) *jobsFile {
 
 func (f *jobsFile) add(sweptValue, policy string, seed uint64, result env.Result) error {
 	for id, job := range result.Jobs {
-		f.write(sweptValue, asText(policy), strconv.FormatUint(seed, 10), strconv.Itoa(id), asText(job.Job.Name),
+		f.write(sweptValue, text.Cell(policy), strconv.FormatUint(seed, 10), strconv.Itoa(id), text.Cell(job.Job.Name),
 			exactSeconds(job.Arrival), exactSeconds(job.Start), exactSeconds(job.Finish))
 	}
 	f.rows.Flush()
@@ -35,17 +35,9 @@ func (f *jobsFile) add(sweptValue, policy string, seed uint64, result env.Result
 // write leaves a failure for rows.Error.
 func (f *jobsFile) write(swept string, cells ...string) {
 	if f.swept {
-		cells = append(cells, asText(swept))
+		cells = append(cells, text.Cell(swept))
 	}
 	_ = f.rows.Write(cells)
-}
-
-// asText keeps a spreadsheet from taking a cell for a formula.
-func asText(cell string) string {
-	if start := strings.TrimLeft(cell, " "); start != "" && strings.ContainsRune("=+-@\t\r\n", rune(start[0])) {
-		return "'" + cell
-	}
-	return cell
 }
 
 // exactSeconds is empty for what had not happened when the episode was truncated.

@@ -1,0 +1,96 @@
+package lineup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/dagym/dagym/internal/numeric/parallel"
+	"github.com/dagym/dagym/internal/render/chart"
+	"github.com/dagym/dagym/internal/render/page"
+	"github.com/dagym/dagym/internal/render/timeline"
+)
+
+// Drawings are the page and the plots of a study.
+type Drawings struct{ report *page.Report }
+
+// leaders returns the player that stands for each row in the drawings: of a group, the first.
+func (l *Lineup) leaders() (leaders []*player) {
+	for _, p := range l.players {
+		if p.Group == "" || !slices.ContainsFunc(leaders, func(other *player) bool { return other.Group == p.Group }) {
+			leaders = append(leaders, p)
+		}
+	}
+	return leaders
+}
+
+// Drawings plays the last point's first seed again, to draw it. The command is shown on the page,
+// which is made to be passed on, so that no path in it keeps its folders.
+func (s *Study) Drawings(ctx context.Context, command string) (*Drawings, error) {
+	if s.sample == nil {
+		return nil, errors.New("the study was not played for drawing")
+	}
+	leaders := s.Points[len(s.Points)-1].Lineup.leaders()
+	report := &page.Report{Command: command, Sweep: s.Sweep, Sample: s.sample, Timelines: make([]page.Episode, len(leaders))}
+	hide := s.pathHider()
+	for _, point := range s.Points {
+		shown, err := point.withoutPaths(hide)
+		if err != nil {
+			return nil, err
+		}
+		report.Points = append(report.Points, shown)
+	}
+	// A whole timeline can take 200 MB, so few are made at once.
+	err := parallel.For(min(s.Workers, 2), len(leaders), func(_, i int) error {
+		t, err := leaders[i].timeline(ctx, s.Seeds[0], hide(cmp.Or(leaders[i].Group, leaders[i].Name)))
+		if err == nil {
+			report.Timelines[i] = page.Summarize(t)
+		}
+		return err
+	})
+	return &Drawings{report}, err
+}
+
+// WritePage writes the page.
+func (d *Drawings) WritePage(w io.Writer) error { return d.report.Write(w) }
+
+// Plots returns a function that writes each plot, by the name of its file without the ending.
+func (d *Drawings) Plots(format chart.Format) map[string]func(io.Writer) error {
+	plots := map[string]func(io.Writer) error{}
+	for name, c := range d.report.Charts() {
+		plots[name] = func(w io.Writer) error { return c.Write(w, format) }
+	}
+	timelines := make([]*timeline.Timeline, len(d.report.Timelines))
+	for i, episode := range d.report.Timelines {
+		timelines[i] = episode.Timeline
+	}
+	plots["timeline"] = func(w io.Writer) error { return timeline.Draw(w, format, timelines...) }
+	return plots
+}
+
+// WriteTrace writes the last point's first episode as a Chrome trace. It tells note of each
+// policy whose episode is too long to be there whole.
+func (s *Study) WriteTrace(ctx context.Context, w io.Writer, note func(string)) error {
+	trace, hide := timeline.NewChromeTrace(w), s.pathHider()
+	for _, p := range s.Points[len(s.Points)-1].Lineup.players {
+		t, err := p.timeline(ctx, s.Seeds[0], hide(p.Name))
+		if err != nil {
+			return err
+		}
+		if t.Cut && note != nil {
+			note(fmt.Sprintf("the episode is long, so the trace of %s has its first %.0f s", t.Policy, (t.End - t.Begin).Seconds()))
+		}
+		trace.Add(t)
+	}
+	return trace.Close()
+}
+
+func (p *player) timeline(ctx context.Context, seed uint64, name string) (*timeline.Timeline, error) {
+	if p.Records != nil {
+		return nil, usagef("policy %s came as records, from which no timeline can be drawn", p.Name)
+	}
+	return timeline.Play(ctx, p.setup, name, p.New(), seed)
+}

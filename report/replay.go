@@ -1,0 +1,215 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/workload"
+)
+
+// Log is what a trace itself records of the jobs that an episode replays.
+type Log struct {
+	Jobs []LoggedJob `json:"jobs"`
+	// Doubts are known ways in which the simulated cluster is not the one that wrote the log.
+	Doubts []string `json:"doubts,omitempty"`
+}
+
+// LoggedJob is a job with a recorded completion time.
+type LoggedJob struct {
+	// ID is the job's index in the episode.
+	ID         int       `json:"job"`
+	Name       string    `json:"name"`
+	Completion env.Time  `json:"completion_us"`
+	Wait       *env.Time `json:"wait_us,omitempty"`
+}
+
+// Recorded sums up a log. Times are seconds.
+type Recorded struct {
+	Jobs     int    `json:"jobs"`
+	MeanJCT  Figure `json:"mean_jct"`
+	MeanWait Figure `json:"mean_wait"`
+	MaxWait  Figure `json:"max_wait"`
+	// Closest names the policy whose replay is nearest, and Close says whether it is near enough
+	// to trust the simulation.
+	Closest string `json:"closest"`
+	Close   bool   `json:"close"`
+}
+
+// Replay sets one policy's completion times against the recorded ones.
+type Replay struct {
+	// MeanJCT is over the jobs that have a record. MeanError is that over the recorded mean, less 1.
+	MeanJCT   Figure `json:"mean_jct"`
+	MeanError Figure `json:"mean_error"`
+	// MedianError is the median over the jobs of |simulated - recorded| / recorded.
+	MedianError Figure `json:"median_error"`
+	// Worst lists the jobs that are off by the most seconds.
+	Worst []ReplayedJob `json:"worst_jobs"`
+}
+
+// ReplayedJob has a job's two completion times, in seconds.
+type ReplayedJob struct {
+	ID        int    `json:"job"`
+	Name      string `json:"name"`
+	Recorded  Figure `json:"recorded"`
+	Simulated Figure `json:"simulated"`
+}
+
+const (
+	worstJobs = 3
+	// A replay is close if the mean and the median job are within these shares of the record.
+	closeMean, closeMedian = 0.15, 0.25
+)
+
+// logOf returns nil unless the setup replays a trace with recorded times.
+func logOf(setup *env.Setup) *Log {
+	scenario := setup.Scenario()
+	if scenario.Kind != workload.Trace || scenario.Stretch != 0 {
+		return nil
+	}
+	log := &Log{Doubts: doubts(setup)}
+	for id, job := range setup.Workload().Jobs[:scenario.Jobs] {
+		if job.Recorded > 0 {
+			log.Jobs = append(log.Jobs, LoggedJob{ID: id, Name: job.Name, Completion: job.Recorded, Wait: job.RecordedWait})
+		}
+	}
+	if len(log.Jobs) == 0 {
+		return nil
+	}
+	return log
+}
+
+func doubts(setup *env.Setup) (found []string) {
+	origin, model := setup.Workload().Origin, setup.Model()
+	switch {
+	case origin == nil || origin.Env == "":
+		found = append(found, fmt.Sprintf("the trace does not say what cluster it ran on, so the %s model and its size of %s are guesses",
+			model.Name, count(setup.Size(), model.Machine)))
+	case !strings.EqualFold(origin.Env, model.Name):
+		found = append(found, fmt.Sprintf("the model is %s, but the trace's cluster schedules as the %s model does", model.Name, origin.Env))
+	default:
+		played := setup.Settings()
+		for _, key := range slices.Sorted(maps.Keys(origin.Set)) {
+			if !strings.EqualFold(played[key], origin.Set[key]) {
+				found = append(found, fmt.Sprintf("it is played with %s=%s, but its cluster had %s", key, played[key], origin.Set[key]))
+			}
+		}
+	}
+	return found
+}
+
+func (c *Comparison) addReplay(j *judge) {
+	log := j.records.Log
+	if log == nil || len(log.Jobs) == 0 {
+		return
+	}
+	c.Recorded = log.summary()
+	if c.Recorded.Jobs == c.Settings.Jobs {
+		c.RecordedMeanJCT = c.Recorded.MeanJCT
+	}
+	nearest := math.Inf(1)
+	for i, r := range j.rows {
+		replay := log.replay(r, c.Recorded.MeanJCT)
+		c.Policies[i].Replay = replay
+		if replay != nil && replay.distance() < nearest {
+			nearest = replay.distance()
+			c.Recorded.Closest, c.Recorded.Close = r.name, nearest <= 1
+		}
+	}
+}
+
+// distance is at most 1 for a replay that is close.
+func (r *Replay) distance() float64 {
+	return max(math.Abs(float64(r.MeanError))/closeMean, float64(r.MedianError)/closeMedian)
+}
+
+func (l *Log) summary() *Recorded {
+	var completions, waits []float64
+	for _, job := range l.Jobs {
+		completions = append(completions, job.Completion.Seconds())
+		if job.Wait != nil {
+			waits = append(waits, job.Wait.Seconds())
+		}
+	}
+	summary := &Recorded{Jobs: len(l.Jobs), MeanJCT: Figure(mean(completions)), MeanWait: unknown, MaxWait: unknown}
+	if len(waits) == len(completions) {
+		summary.MeanWait, summary.MaxWait = Figure(mean(waits)), Figure(slices.Max(waits))
+	}
+	return summary
+}
+
+// replay takes each job's mean time over the episodes. It is nil unless all jobs finished.
+func (l *Log) replay(r *row, recordedMean Figure) *Replay {
+	simulated, episodes := make([]float64, len(l.Jobs)), float64(len(r.members)*len(r.members[0].Episodes))
+	for e := range r.episodes {
+		for i, job := range l.Jobs {
+			if e.Truncated || job.ID < 0 || job.ID >= len(e.Completions) {
+				return nil
+			}
+			simulated[i] += e.Completions[job.ID].Seconds() / episodes
+		}
+	}
+	jobs, shares := make([]ReplayedJob, len(l.Jobs)), make([]float64, len(l.Jobs))
+	for i, job := range l.Jobs {
+		jobs[i] = ReplayedJob{ID: job.ID, Name: job.Name, Recorded: Figure(job.Completion.Seconds()), Simulated: Figure(simulated[i])}
+		shares[i] = jobs[i].offBy() / job.Completion.Seconds()
+	}
+	slices.Sort(shares)
+	slices.SortStableFunc(jobs, func(a, b ReplayedJob) int { return cmp.Compare(b.offBy(), a.offBy()) })
+	return &Replay{
+		MeanJCT: Figure(mean(simulated)), MeanError: Figure(mean(simulated))/recordedMean - 1,
+		MedianError: Figure(percentile(shares, 0.5)), Worst: slices.Clone(jobs[:min(worstJobs, len(jobs))]),
+	}
+}
+
+func (j ReplayedJob) offBy() float64 { return math.Abs(float64(j.Simulated - j.Recorded)) }
+
+// closest returns the score whose replay is nearest to the record, or nil.
+func (c *Comparison) closest() *Score {
+	for i, s := range c.Policies {
+		if s.Replay != nil && s.Name == c.Recorded.Closest {
+			return &c.Policies[i]
+		}
+	}
+	return nil
+}
+
+func (c *Comparison) replayWarning(log *Log) string {
+	closest := c.closest()
+	if closest == nil || c.Recorded.Close {
+		return ""
+	}
+	cause := strings.Join(log.Doubts, "; ")
+	switch replay := closest.Replay; {
+	case cause != "":
+	case replay.MeanError < -closeMean:
+		cause = "the real cluster had less to give than its full size, as when executors come and go or other work shares it, " +
+			"or its jobs spent time outside their tasks"
+	case replay.MeanError > closeMean:
+		cause = "the real cluster was at times larger than this one, or its scheduler was better than these policies"
+	default:
+		cause = "the real scheduler ordered the jobs as none of these policies does"
+	}
+	return fmt.Sprintf("No policy comes close to the recorded times: under the nearest, %s, the mean is off by %s and the median job by %s. The likely cause: %s.",
+		closest.Name, closest.Replay.MeanError.signedPercent(), closest.Replay.MedianError.percent(), cause)
+}
+
+func (c *Comparison) replayFinding() string {
+	closest := c.closest()
+	if closest == nil {
+		return ""
+	}
+	var jobs []string
+	for _, job := range closest.Replay.Worst {
+		label := fmt.Sprintf("job %d", job.ID)
+		if job.Name != "" {
+			label += fmt.Sprintf(" (%.60s)", job.Name)
+		}
+		jobs = append(jobs, fmt.Sprintf("%s takes %s s against %s s recorded", label, job.Simulated, job.Recorded))
+	}
+	return fmt.Sprintf("%s is nearest to the recorded times. Its worst jobs: %s.", closest.Name, strings.Join(jobs, "; "))
+}

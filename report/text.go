@@ -1,0 +1,134 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dagym/dagym/internal/file/text"
+)
+
+// Format is a way to write tables as text.
+type Format string
+
+const (
+	// Plain is aligned for a terminal.
+	Plain Format = "text"
+	// Markdown has GitHub's tables.
+	Markdown Format = "markdown"
+	// LaTeX has tabular environments that need the package booktabs. The sentences are comments.
+	LaTeX Format = "latex"
+)
+
+const legend = "Ratios are to the first policy, paired by seed; ± and [ ] give 95% intervals."
+
+// String gives the comparison as plain text.
+func (c *Comparison) String() string { return c.Text(Plain) }
+
+// Text gives a heading, the tables, the findings, the warnings and the notes.
+func (c *Comparison) Text(format Format) string {
+	parts := []string{format.Lines(c.Settings.heading()...)}
+	for _, table := range c.Tables() {
+		parts = append(parts, table.Text(format))
+	}
+	closing := c.Findings()
+	for _, warning := range c.Warnings {
+		closing = append(closing, "Warning: "+warning)
+	}
+	closing = append(append(closing, c.Notes...), legend)
+	return strings.Join(append(parts, format.Lines(closing...)), "\n")
+}
+
+// Lines writes sentences that go with tables, each on a line of its own.
+func (f Format) Lines(lines ...string) string {
+	var out strings.Builder
+	for _, line := range lines {
+		switch f {
+		case Markdown:
+			fmt.Fprintf(&out, "- %s\n", f.escape(line))
+		case LaTeX:
+			fmt.Fprintf(&out, "%% %s\n", text.Printable(line))
+		default:
+			fmt.Fprintln(&out, text.Printable(line))
+		}
+	}
+	return out.String()
+}
+
+var (
+	markdownEscapes = strings.NewReplacer(`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "<", "&lt;", "&", "&amp;", "](", `]\(`, "~", `\~`, "$", `\$`)
+	latexEscapes    = strings.NewReplacer(
+		`\`, `\textbackslash{}`, "&", `\&`, "%", `\%`, "$", `\$`, "#", `\#`, "_", `\_`, "{", `\{`, "}", `\}`, "[", "{[}", "*", "{*}",
+		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+		"±", `$\pm$`, "×", `$\times$`, "∞", `$\infty$`, "²", `$^2$`)
+)
+
+// escape keeps users' names from being read as markup or as a terminal's commands.
+func (f Format) escape(cell string) string {
+	cell = text.Printable(cell)
+	switch f {
+	case Markdown:
+		return markdownEscapes.Replace(cell)
+	case LaTeX:
+		return latexEscapes.Replace(cell)
+	}
+	return cell
+}
+
+// Text writes the table, with names to the left and figures to the right.
+func (t Table) Text(format Format) string {
+	rows := t.padded(format)
+	var out strings.Builder
+	switch format {
+	case Markdown:
+		for i, cells := range rows {
+			fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | "))
+			if i == 0 {
+				fmt.Fprintf(&out, "|---|%s\n", strings.Repeat("--:|", len(cells)-1))
+			}
+		}
+	case LaTeX:
+		fmt.Fprintf(&out, "\\begin{tabular}{l%s}\n\\toprule\n", strings.Repeat("r", len(t.Columns)-1))
+		for i, cells := range rows {
+			fmt.Fprintf(&out, "%s \\\\\n", strings.Join(cells, " & "))
+			if i == 0 {
+				out.WriteString("\\midrule\n")
+			}
+		}
+		out.WriteString("\\bottomrule\n\\end{tabular}\n")
+	default:
+		for _, cells := range rows {
+			fmt.Fprintln(&out, strings.TrimRight(strings.Join(cells, "  "), " "))
+		}
+	}
+	return out.String()
+}
+
+// padded returns the headings and the rows, escaped, with each column's cells of one width.
+// text/tabwriter cannot mix left and right.
+func (t Table) padded(format Format) [][]string {
+	headings := make([]string, len(t.Columns))
+	for k, m := range t.Columns {
+		headings[k] = m.Heading
+		if m.Unit != "" && (m.Unit != "%" || !strings.HasSuffix(t.Rows[0][k], "%")) {
+			headings[k] += " (" + m.Unit + ")"
+		}
+	}
+	var rows [][]string
+	widths := make([]int, len(headings))
+	for _, cells := range append([][]string{headings}, t.Rows...) {
+		escaped := make([]string, len(cells))
+		for k, cell := range cells {
+			escaped[k] = format.escape(cell)
+			widths[k] = max(widths[k], utf8.RuneCountInString(escaped[k]))
+		}
+		rows = append(rows, escaped)
+	}
+	for _, cells := range rows {
+		cells[0] = fmt.Sprintf("%-*s", widths[0], cells[0])
+		for k := 1; k < len(cells); k++ {
+			cells[k] = fmt.Sprintf("%*s", widths[k], cells[k])
+		}
+	}
+	return rows
+}
