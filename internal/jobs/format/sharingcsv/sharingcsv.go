@@ -180,7 +180,8 @@ func parseJob(row text.Row, columns layout) (*workload.Job, error) {
 			continue
 		}
 		var err error
-		if numbers[field], err = row.Number(column); errors.Is(err, text.ErrNotNumber) {
+		numbers[field], err = row.Number(column)
+		if errors.Is(err, text.ErrNotNumber) {
 			return nil, fmt.Errorf("line %d: %s is %.40q, which is not a number", row.Line, titles[field][0], row.Fields[column])
 		} else if err != nil {
 			return nil, err
@@ -192,7 +193,8 @@ func parseJob(row text.Row, columns layout) (*workload.Job, error) {
 	var times [fields]workload.Time
 	for _, field := range []int{submit, duration} {
 		var err error
-		if times[field], err = workload.FromSeconds(numbers[field]); err != nil {
+		times[field], err = workload.FromSeconds(numbers[field])
+		if err != nil {
 			return nil, fmt.Errorf("line %d: %s: %w", row.Line, titles[field][0], err)
 		}
 	}

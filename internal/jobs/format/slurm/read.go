@@ -175,6 +175,8 @@ func (r *reader) reasonToSkip(row record) string {
 		return "job_not_started"
 	case c.end != absent && isUnset(row[c.end]) || row.hasState(c, "RUNNING", "SUSPENDED"):
 		return "job_incomplete"
+	case row.at(c.elapsed) == "INVALID":
+		return "job_bad_value"
 	}
 	return ""
 }

@@ -65,6 +65,7 @@ type stage struct {
 	writesShuffle bool
 	// submittedAt is 0 if the log does not tell, and end is that of the stage's last task.
 	jobSubmitted, submittedAt, end workload.Time
+	launchGap                      workload.Time
 	tasks                          taskList
 }
 

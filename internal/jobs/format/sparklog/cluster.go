@@ -17,8 +17,9 @@ type cluster struct {
 }
 
 type executor struct {
-	cores int
-	alive bool
+	cores          int
+	alive          bool
+	added, removed workload.Time
 }
 
 func newCluster() cluster {
@@ -37,17 +38,17 @@ func (c *cluster) number(id string) int32 {
 // slotsOn is 0 for an executor whose cores the log does not give.
 func (c *cluster) slotsOn(number int32) int { return c.executors[number].cores / c.taskCPUs }
 
-func (c *cluster) add(id string, cores int) {
-	c.remove(id)
+func (c *cluster) add(id string, cores int, at workload.Time) {
+	c.remove(id, at)
 	number := c.number(id)
-	c.executors[number] = executor{cores: min(max(0, cores), maxSlots), alive: true}
+	c.executors[number] = executor{cores: min(max(0, cores), maxSlots), alive: true, added: at}
 	c.slots += c.slotsOn(number)
 }
 
-func (c *cluster) remove(id string) {
+func (c *cluster) remove(id string, at workload.Time) {
 	if number, known := c.numbers[id]; known && c.executors[number].alive {
 		c.slots -= c.slotsOn(number)
-		c.executors[number].alive = false
+		c.executors[number].alive, c.executors[number].removed = false, at
 	}
 }
 

@@ -84,7 +84,7 @@ type rddInfo struct {
 	CallSite string `json:"Callsite"`
 }
 
-func (s *stageInfo) topRDD() int64 {
+func (s stageInfo) topRDD() int64 {
 	top := int64(noRDD)
 	for _, rdd := range s.RDDs {
 		top = max(top, rdd.ID)
@@ -163,12 +163,12 @@ func (a *application) configure(e *event) bool {
 }
 
 func (a *application) addExecutor(e *event) bool {
-	a.cluster.add(e.Executor, e.ExecutorInfo.Cores)
+	a.cluster.add(e.Executor, e.ExecutorInfo.Cores, workload.Time(e.Timestamp)*millisecond)
 	return true
 }
 
 func (a *application) removeExecutor(e *event) bool {
-	a.cluster.remove(e.Executor)
+	a.cluster.remove(e.Executor, workload.Time(e.Timestamp)*millisecond)
 	return true
 }
 

@@ -19,10 +19,18 @@ func (a *application) jobs() []*workload.Job {
 		}
 	}
 	writers := indexByRDD(slices.Collect(maps.Values(a.stages)), func(s *stage) bool { return s.writesShuffle })
+	a.measureLaunchGaps()
 	var jobs []*workload.Job
+	var queries []*Query
 	for _, q := range slices.SortedFunc(maps.Values(a.queries), func(x, y *Query) int { return x.rank - y.rank }) {
 		if job := q.job(writers); job != nil {
-			jobs = append(jobs, job)
+			jobs, queries = append(jobs, job), append(queries, q)
+		}
+	}
+	capStalls(jobs)
+	for i, q := range queries {
+		for k, s := range q.inOrder((*stage).ran) {
+			jobs[i].Stages[k].Delay += s.launchGap
 		}
 	}
 	return jobs
@@ -50,7 +58,7 @@ func (q *Query) job(writers rddIndex) *workload.Job {
 		a.skipped["edge_outside_job"] += outside
 	}
 	needs := trace.SharedNeeds{}.Of(workload.Unset, trace.Amount(float64(a.cluster.taskCPUs)))
-	delays := q.driverDelays(kept)
+	delays := q.submissionGaps(kept)
 	job := &workload.Job{
 		Name: q.name, Template: q.template, Arrival: q.arrival, Recorded: trace.Recorded(q.end() - q.arrival),
 		Stages: make([]workload.Stage, len(kept)),
@@ -94,32 +102,12 @@ func (a *application) firstSuccesses(s *stage) []task {
 	byIdentity := func(x, y task) int {
 		return cmp.Or(cmp.Compare(x.attempt, y.attempt), cmp.Compare(x.index, y.index))
 	}
-	tasks := s.tasks.drain()
+	tasks := s.tasks.all()
+	s.tasks.packed = nil
 	slices.SortStableFunc(tasks, byIdentity)
 	tasks = slices.CompactFunc(tasks, func(x, y task) bool { return byIdentity(x, y) == 0 })
 	if repeated := s.tasks.count - len(tasks); repeated > 0 {
 		a.skipped["task_duplicate"] += repeated
 	}
 	return tasks
-}
-
-// driverDelays gives each stage the time from the query's last event before its submission, which
-// is the arrival or the end of a stage, to that submission. None of it was a wait for a slot.
-func (q *Query) driverDelays(stages []*stage) []workload.Time {
-	events := []workload.Time{q.arrival}
-	for _, s := range stages {
-		events = append(events, max(q.arrival, s.end))
-	}
-	slices.Sort(events)
-	delays := make([]workload.Time, len(stages))
-	for i, s := range stages {
-		submitted := max(s.jobSubmitted, s.submittedAt)
-		after, _ := slices.BinarySearch(events, submitted+1)
-		// A stage that took no time is not its own last event.
-		if s.end <= submitted {
-			after--
-		}
-		delays[i] = submitted - events[after-1]
-	}
-	return delays
 }

@@ -29,6 +29,7 @@ func (l *Live) Add(line []byte) *Query {
 func (l *Live) Slots() int { return l.application.cluster.slots }
 
 // Finish forgets a query. It returns its checked job, or nil unless it ended well and ran a task.
+// Unlike those of an import, its delays are the bare gaps before submission.
 func (l *Live) Finish(q *Query) *workload.Job {
 	a := l.application
 	if a.queries[q.key] != q {

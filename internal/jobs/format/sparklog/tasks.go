@@ -28,11 +28,12 @@ func (l *taskList) add(t task) {
 	l.count, l.lastLaunch = l.count+1, t.launch
 }
 
-// drain returns the tasks in the order of adding, and keeps only their count.
-func (l *taskList) drain() []task {
+// all returns the tasks in the order of adding.
+func (l *taskList) all() []task {
+	rest := l.packed
 	next := func() int64 {
-		number, size := binary.Varint(l.packed)
-		l.packed = l.packed[size:]
+		number, size := binary.Varint(rest)
+		rest = rest[size:]
 		return number
 	}
 	tasks, launch := make([]task, l.count), workload.Time(0)
@@ -40,6 +41,5 @@ func (l *taskList) drain() []task {
 		launch += workload.Time(next()) * millisecond
 		tasks[i] = task{launch, launch + workload.Time(next())*millisecond, int32(next()), int32(next()), int32(next())}
 	}
-	l.packed = nil
 	return tasks
 }

@@ -41,6 +41,10 @@ func (a *application) template(q *Query, start *event) string {
 		}
 	}
 	if len(key) == 0 {
+		// A log that has been cut down to ids would make all its jobs look alike.
+		if start.Properties.Description == "" && !slices.ContainsFunc(start.StageInfos, stageInfo.isDescribed) {
+			return ""
+		}
 		key = shapeKey(start)
 	}
 	return trace.Template(key)
@@ -109,6 +113,10 @@ func shapeKey(start *event) []byte {
 		}
 	}
 	return key
+}
+
+func (s stageInfo) isDescribed() bool {
+	return s.Tasks > 0 || slices.ContainsFunc(s.RDDs, func(r rddInfo) bool { return r.Name != "" })
 }
 
 // readsFiles also knows the RDD of textFile, which is named after its path.

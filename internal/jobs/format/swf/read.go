@@ -17,7 +17,8 @@ const maxLine = 1 << 20
 func Format() trace.Format { return trace.Format{Name: "swf", Sniff: sniff, Read: read} }
 
 func sniff(name string, head []byte) bool {
-	if name = strings.ToLower(name); strings.HasSuffix(name, ".swf") || strings.Contains(name, ".swf.") {
+	name = strings.ToLower(name)
+	if strings.HasSuffix(name, ".swf") || strings.Contains(name, ".swf.") {
 		return true
 	}
 	for line := range strings.Lines(string(head)) {

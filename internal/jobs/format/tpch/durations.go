@@ -41,7 +41,8 @@ func readDurations(data []byte, job *workload.Job) error {
 type sampleReader struct{ budget int }
 
 func (r *sampleReader) spend(entries int) error {
-	if r.budget -= entries; r.budget < 0 {
+	r.budget -= entries
+	if r.budget < 0 {
 		return errors.New("the pickle repeats its lists past the limit of 4 samples a byte")
 	}
 	return nil
@@ -91,7 +92,8 @@ func (r *sampleReader) readLevels(stage any, key string) (levels []int, samples 
 		if !isLevel || !isList {
 			return nil, nil, fmt.Errorf("%s: must map numbers of executors to lists", key)
 		}
-		if samples[level], err = r.readSamples(*list); err != nil {
+		samples[level], err = r.readSamples(*list)
+		if err != nil {
 			return nil, nil, fmt.Errorf("%s: level %d: %w", key, level, err)
 		}
 		levels = append(levels, level)
