@@ -3,7 +3,9 @@ package catalog
 import (
 	"github.com/dagym/dagym/env/packing"
 	"github.com/dagym/dagym/env/queues"
+	"github.com/dagym/dagym/env/rigid"
 	"github.com/dagym/dagym/env/sharing"
+	"github.com/dagym/dagym/env/slots"
 	"github.com/dagym/dagym/internal/jobs/generate"
 	"github.com/dagym/dagym/workload"
 )
@@ -11,6 +13,8 @@ import (
 func builtInModels() []Entry {
 	return []Entry{
 		sparkEntry(),
+		slotsEntry(),
+		rigidEntry(),
 		packingEntry(),
 		queuesEntry(),
 		sharingEntry(),
@@ -20,6 +24,8 @@ func builtInModels() []Entry {
 func builtInGenerators() []workload.Generator {
 	return []workload.Generator{
 		generate.Analytics(), generate.Chain(), generate.ForkJoin(), generate.Tree(), generate.Layered(),
+		slots.Generator(),
+		rigid.Generator(),
 		packing.Generator(),
 		queues.Generator(),
 		sharing.Generator(),

@@ -35,7 +35,8 @@ type Entry struct {
 	// workload if it is not 0. Another cluster gets the gap that keeps that load.
 	Load     float64
 	Interval workload.Time
-	// Set has settings that are the defaults with the default generator.
+	// Set has settings that are the defaults with the default generator. If it has
+	// estimates=requested, so has any workload with requested times.
 	Set map[string]string
 }
 

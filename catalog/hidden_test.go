@@ -16,7 +16,7 @@ import (
 func firstSight(t *testing.T, model *env.Model, estimates string, durations ...workload.Time) []any {
 	var jobs []*workload.Job
 	for _, duration := range durations {
-		jobs = append(jobs, &workload.Job{Program: "mg-16", Procs: 16, Stages: []workload.Stage{{Tasks: 2, Duration: duration}}})
+		jobs = append(jobs, &workload.Job{Program: "mg-16", Procs: 16, Stages: []workload.Stage{{Tasks: 1, Duration: duration}}})
 	}
 	w, err := workload.New(jobs)
 	require.NoError(t, err)

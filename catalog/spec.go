@@ -64,8 +64,11 @@ func (s Spec) Open() (*env.Setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Inline == nil && sameGenerator(cmp.Or(s.Workload, entry.Workload), entry.Workload) {
+	switch {
+	case s.Inline == nil && sameGenerator(cmp.Or(s.Workload, entry.Workload), entry.Workload):
 		s.Set = withDefaults(s.Set, entry.Set)
+	case s.Inline != nil && entry.Set["estimates"] == "requested" && s.Inline.HasRequests():
+		s.Set = withDefaults(s.Set, map[string]string{"estimates": "requested"})
 	}
 	cluster, values, err := s.configure(entry.Model)
 	if err != nil {

@@ -2,7 +2,6 @@ package env
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/dagym/dagym/internal/jobs/history"
 	"github.com/dagym/dagym/internal/numeric/portable"
@@ -25,10 +24,7 @@ const (
 func (c *Core) HidesDurations() bool { return c.setup.estimates != exact && c.setup.estimates != noisy }
 
 func (s *Setup) checkRequests() error {
-	asks := func(job *workload.Job) bool {
-		return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return stage.Requested > 0 })
-	}
-	if s.estimates == requested && !slices.ContainsFunc(s.workload.Jobs, asks) {
+	if s.estimates == requested && !s.workload.HasRequests() {
 		return errors.New("estimates=requested needs requested times, and no stage has one")
 	}
 	return nil

@@ -32,7 +32,9 @@ func (s *Setup) known() *prior {
 func (p *prior) survey(s *Setup) {
 	p.pool = &workload.Workload{Jobs: slices.Clone(s.workload.Jobs)}
 	slices.SortStableFunc(p.pool.Jobs, func(a, b *workload.Job) int {
-		return cmp.Or(cmp.Compare(s.work(a), s.work(b)), len(a.Stages)-len(b.Stages), a.Stages[0].Tasks-b.Stages[0].Tasks)
+		return cmp.Or(cmp.Compare(s.work(a), s.work(b)), slices.CompareFunc(a.Stages, b.Stages, func(x, y workload.Stage) int {
+			return cmp.Or(x.Tasks-y.Tasks, slices.Compare(x.Durations, y.Durations))
+		}))
 	})
 	var variations []float64
 	for _, job := range p.pool.Jobs {

@@ -107,6 +107,8 @@ func (c *Core) redraw(job *Job) {
 			durations = drawn.durations[first:]
 		}
 		stages[i].Retime(mean, durations)
+		// The driver's recorded gap is part of the job's own record, too.
+		stages[i].Delay = 0
 	}
 	drawn.SumWork()
 	job.spec = &drawn.Job

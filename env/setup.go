@@ -134,7 +134,8 @@ func (s *Setup) measureWorkload() {
 		}
 	}
 	if work > 0 {
-		s.footprintPerWork = s.meanFootprint / work
+		// Rounding keeps the last bits of the sums, which follow from the jobs' true sizes, out of sight.
+		s.footprintPerWork = float64(float32(s.meanFootprint / work))
 	}
 	s.meanFootprint /= float64(len(s.workload.Jobs))
 	s.meanTask, s.timeScale = workload.Round(work/tasks), workload.Second

@@ -37,6 +37,9 @@ func (v *View) Now() Time { return v.now }
 // Over reports whether the episode has ended, so that no decision is pending.
 func (v *View) Over() bool { return v.over }
 
+// Truncated reports whether a limit has ended the episode early.
+func (v *View) Truncated() bool { return v.core.truncated }
+
 // Jobs lists the jobs in the system, in order of arrival. Do not change the list.
 func (v *View) Jobs() []*Job { return v.jobs }
 

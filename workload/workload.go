@@ -49,6 +49,13 @@ func New(jobs []*Job) (*Workload, error) {
 	return &Workload{Jobs: jobs, Skipped: map[string]int{}, Notes: map[string]int{}}, nil
 }
 
+// HasRequests reports whether any stage has a requested time.
+func (w *Workload) HasRequests() bool {
+	return slices.ContainsFunc(w.Jobs, func(job *Job) bool {
+		return slices.ContainsFunc(job.Stages, func(stage Stage) bool { return stage.Requested > 0 })
+	})
+}
+
 // CheckTimed fails for a job that leaves its length to the model.
 func (j *Job) CheckTimed() error {
 	if j.Program != "" && j.work == 0 {

@@ -52,8 +52,12 @@ func world(t *testing.T, setup *env.Setup, other bool) *env.Env {
 	if other {
 		means[3], means[4], fourth = means[4], means[3], 5*worldsPart
 	}
-	if other && setup.Settings()["estimates"] != "exact" {
-		means[0], means[1] = means[1], means[0]
+	if setup.Settings()["estimates"] == "exact" {
+		means[1] = means[0]
+	}
+	reversed := 1
+	if other {
+		means[0], means[1], reversed = means[1], means[0], 0
 	}
 	var jobs []*workload.Job
 	for i, arrival := range []env.Time{0, 0, worldsPart / 10, fourth, 9 * worldsPart} {
@@ -69,7 +73,7 @@ func world(t *testing.T, setup *env.Setup, other bool) *env.Env {
 					durations[task], durations[stage.Tasks-1-task] = mean/2, 3*mean/2
 				}
 			}
-			if other && i < 3 {
+			if i == reversed {
 				slices.Reverse(durations)
 			}
 			stage.Retime(mean, durations)

@@ -1,0 +1,44 @@
+package catalog_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/workload"
+)
+
+func TestCaveatsSayWhatACheckpointHasSeen(t *testing.T) {
+	jobs, err := catalog.Generate("layered:jobs=40", 0)
+	require.NoError(t, err)
+	training, _, err := jobs.Holdout(0.3)
+	require.NoError(t, err)
+	spec := catalog.Spec{Inline: jobs, Holdout: 0.3, HeldOut: true}
+	setup, err := spec.Open()
+	require.NoError(t, err)
+	caveats := func(trained *workload.Digest, version int) []string {
+		data, err := spec.Checkpoint("pretrained")
+		require.NoError(t, err)
+		c, err := checkpoint.Decode(data)
+		require.NoError(t, err)
+		c.Trained, c.ModelVersion = trained, version
+		path := t.TempDir() + "/c.safetensors"
+		require.NoError(t, c.Save(path))
+		contender, err := spec.Policy(path)
+		require.NoError(t, err)
+		return contender.Caveats(setup)
+	}
+	version := setup.Model().Version
+	assert.Empty(t, caveats(training.Digest(), version))
+	for want, got := range map[string][]string{
+		"has seen the scored jobs": caveats(jobs.Digest(), version),
+		"cannot tell":              caveats(nil, version),
+		"under version 99":         caveats(training.Digest(), 99),
+	} {
+		require.Len(t, got, 1, want)
+		assert.Contains(t, got[0], want)
+	}
+}
