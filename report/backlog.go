@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/workload"
 )
@@ -42,7 +44,9 @@ const (
 	lastToThird  = 1.2
 	// Every stream begins empty and fills up for a while. That is not taken for growth unless
 	// this many jobs are held up in the end, and they outnumber those that need their time anyway.
-	fewestHeldUp = 10
+	fewestHeldUp = 8
+	// A few episodes cannot pass a t test, but so many jobs held up speak for themselves.
+	plainlyHeldUp = 50
 )
 
 // backlogGrows reports whether a stream's backlog rises to the end, so that the mean completion
@@ -54,12 +58,13 @@ func (r *row) backlogGrows(d design, settings Settings) bool {
 	quarter := func(k int) sample { return r.sample(func(e *Episode) float64 { return e.Backlog.Quarters[k] }) }
 	second, third, last := quarter(1), quarter(2), quarter(3)
 	unhindered := r.sample(func(e *Episode) float64 { return e.Backlog.Unhindered }).mean()
-	switch heldUp := last.mean() - unhindered; {
+	heldUp := last.mean() - unhindered
+	switch {
 	case last.mean() < lastToSecond*second.mean() || last.mean() < lastToThird*third.mean():
 		return false
 	case heldUp < max(fewestHeldUp, unhindered):
 		return false
 	}
-	rise := d.pair(last, second)
-	return rise.significant() || !rise.margin.Known() && last.mean() > 5*fewestHeldUp
+	always := slices.Min(residuals(last.byEpisode(), second.byEpisode(), 1)) > 0
+	return d.pair(last, second).significant() || always && heldUp > plainlyHeldUp
 }

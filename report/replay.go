@@ -99,7 +99,11 @@ func doubts(setup *env.Setup) (found []string) {
 			}
 		}
 	}
-	return found
+	if setup.Scenario().Begin > 0 {
+		found = append(found, "the jobs before the held-out ones are left out, so nothing queues behind them")
+	}
+	// A reader warns of a cluster that changed its size, and of events that were lost.
+	return append(found, setup.Source().Warnings...)
 }
 
 func (c *Comparison) addReplay(j *judge) {
@@ -205,9 +209,9 @@ func (c *Comparison) replayFinding() string {
 	}
 	var jobs []string
 	for _, job := range closest.Replay.Worst {
-		label := fmt.Sprintf("job %d", job.ID)
+		label := fmt.Sprintf("#%d", job.ID)
 		if job.Name != "" {
-			label += fmt.Sprintf(" (%.60s)", job.Name)
+			label += fmt.Sprintf(" %.60q", job.Name)
 		}
 		jobs = append(jobs, fmt.Sprintf("%s takes %s s against %s s recorded", label, job.Simulated, job.Recorded))
 	}

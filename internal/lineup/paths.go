@@ -85,6 +85,9 @@ func (p Point) withoutPaths(hide func(string) string) (page.Point, error) {
 	for key, value := range records.Settings.Set {
 		records.Settings.Set[key] = hide(value)
 	}
+	if log := records.Log; log != nil {
+		records.Log = &report.Log{Jobs: log.Jobs, Doubts: hideAll(log.Doubts)}
+	}
 	records.Runs = slices.Clone(records.Runs)
 	for i, run := range records.Runs {
 		records.Runs[i].Name, records.Runs[i].Group = hide(run.Name), hide(run.Group)

@@ -89,6 +89,9 @@ func TestTheCubeSpansEveryBaselinesRanges(t *testing.T) {
 	for _, entry := range catalog.Models() {
 		for _, baseline := range entry.Baselines {
 			for _, p := range baseline.Params {
+				if p.Choices != nil {
+					continue
+				}
 				s := space{params: []agent.Param{p}, start: []float64{p.Default}, free: []int{0}}
 				for _, pair := range [][2]float64{{0, p.Min}, {s.origin()[0], p.Default}, {1, p.Max}} {
 					require.InDelta(t, pair[1], s.values(point{pair[0]})[0], math.Abs(pair[1])/200, "%s %s", baseline.Name, p.Name)
@@ -105,4 +108,70 @@ func TestFindsALoneCorner(t *testing.T) {
 	}
 	name, _ := tuned(t, baseline, nil, 2)
 	require.Equal(t, "valley:scale=100000:power=-2", name)
+}
+
+func TestEveryChoiceIsTried(t *testing.T) {
+	choices := []string{"a", "b", "c", "d", "e", "f", "g"}
+	for best, want := range choices {
+		name, err := Within(t.Context(), oneJob(t), agent.Baseline{
+			Name: "pick", Params: []agent.Param{{Name: "order", Choices: choices}},
+			New: func(params []float64) agent.Policy {
+				return &limited{t: t, width: 10 + 30*int(env.Bit(params[0] == float64(best)))}
+			},
+		}, 5000, 1)
+		require.NoError(t, err)
+		require.Equal(t, "pick:order="+want, name)
+	}
+}
+
+func TestWithinKeepsToItsBudget(t *testing.T) {
+	setup, err := catalog.Spec{Workload: "chain", Jobs: 100_000}.Open()
+	require.NoError(t, err)
+	entry, err := catalog.Model("spark")
+	require.NoError(t, err)
+	baseline, err := entry.Baseline("weighted-fair")
+	require.NoError(t, err)
+	decisions, counted := 0, baseline
+	counted.New = func(params []float64) agent.Policy {
+		policy := baseline.New(params)
+		return agent.Rule(func(view *env.View) env.Action {
+			decisions++
+			return policy.Act(view)
+		})
+	}
+	const budget = 150_000
+	_, err = Within(t.Context(), setup, counted, budget, 1)
+	require.NoError(t, err)
+	require.Less(t, decisions, 3*budget/2)
+	_, err = Within(t.Context(), setup, counted, 1000, 1)
+	require.ErrorIs(t, err, ErrTooCostly)
+}
+
+func TestAskAndTellIsTheSameSearch(t *testing.T) {
+	params := valley(t).Params
+	cost := func(values [][]float64, _ []uint64) (totals []float64, err error) {
+		for _, v := range values {
+			totals = append(totals, math.Abs(math.Log(v[0]/3000))+math.Abs(v[1]-0.7))
+		}
+		return totals, nil
+	}
+	want, err := Search(params, 2*DefaultEpisodes, cost)
+	require.NoError(t, err)
+	require.InEpsilon(t, 3000, want[0], 0.1)
+
+	var told [][]float64
+	for {
+		round, err := Ask(params, 2*DefaultEpisodes, told)
+		require.NoError(t, err)
+		if round.Best != nil {
+			require.Equal(t, want, round.Best)
+			break
+		}
+		totals, _ := cost(round.Values, round.Seeds)
+		told = append(told, totals)
+	}
+	_, err = Ask(params, 2*DefaultEpisodes, [][]float64{{1}})
+	require.ErrorContains(t, err, "1 costs were given for a round of")
+	_, err = Ask([]agent.Param{{Name: "x", Default: 1, Max: 2, Log: true}}, 100, nil)
+	require.ErrorContains(t, err, "must begin above 0")
 }
