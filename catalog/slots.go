@@ -6,16 +6,11 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-func init() {
-	AddModel(slotsEntry())
-	AddGenerator(slots.Generator())
-}
-
 func slotsEntry() Entry {
 	return Entry{
 		Model: slots.Model(), Baselines: slotsrules.Baselines(),
-		Strong: []string{"least-work"},
+		Strong: []string{"least-work", "reserve"},
 
-		Workload: "queries", Scenario: workload.Stream, StreamJobs: 200, BatchJobs: 20,
+		Workload: "queries", Scenario: workload.Stream, StreamJobs: 500, BatchJobs: 20, Load: 0.9,
 	}
 }

@@ -9,7 +9,7 @@ import (
 func sparkEntry() Entry {
 	return Entry{
 		Model: spark.Model(), Baselines: sparkrules.Baselines(),
-		Strong: []string{"fair", "weighted-fair", "srpt"},
+		Strong: []string{"fair", "weighted-fair", "srpt", "srpt-curve"},
 
 		Workload: "analytics", Scenario: workload.Stream, StreamJobs: 200, BatchJobs: 20,
 	}

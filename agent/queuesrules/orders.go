@@ -21,8 +21,8 @@ func unstartedWork(_ *queues.View, job *env.Job) float64 {
 // bottleneck also counts a job's largest entry, since no job ends before that has been served.
 func bottleneck() agent.Baseline {
 	return agent.Baseline{
-		Name: "bottleneck", About: "the job with the least unstarted work times largest entry",
-		Params: []agent.Param{{Name: "power", About: "the power of the largest entry", Default: 1, Min: 0, Max: 8}},
+		Name: "bottleneck", About: "the job with the least unstarted work times a power of its largest entry",
+		Params: []agent.Param{{Name: "power", About: "the power of the largest entry", Default: 0.5, Min: 0, Max: 8}},
 		New: func(params []float64) agent.Policy {
 			return serveLeast(func(workers *queues.View, job *env.Job) float64 {
 				return unstartedWork(workers, job) * simkit.Pow(float64(workers.LargestEntry(job)), params[0])

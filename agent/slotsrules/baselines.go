@@ -10,12 +10,12 @@ import (
 )
 
 // Default names the baseline that does best on most workloads with its settings left alone.
-const Default = "least-work"
+const Default = "reserve"
 
 // Baselines lists the model's heuristics, with the yardstick first.
 func Baselines() []agent.Baseline {
 	return slices.Concat(
-		[]agent.Baseline{fair(), fifo(), leastWork()}, rules.ForObjectives(serveFirst), []agent.Baseline{agent.Random()},
+		[]agent.Baseline{fair(), fifo(), leastWork(), reserve()}, rules.ForObjectives(serveFirst), []agent.Baseline{agent.Random()},
 	)
 }
 

@@ -18,7 +18,7 @@ func fair() agent.Baseline {
 					// No rival can appear before the grant lapses.
 					more = cluster.Slots()
 				}
-				job := cluster.Ranked(0)
+				job, _ := cluster.Ranked(0)
 				return cluster.Grant(job, firstSubmitted(cluster, job), more)
 			})
 		},

@@ -16,7 +16,7 @@ func fifo() agent.Baseline {
 			}}
 			return rule(func(_ *env.View, cluster *slots.View) env.Action {
 				cluster.Rank(order)
-				job := cluster.Ranked(0)
+				job, _ := cluster.Ranked(0)
 				return cluster.Grant(job, firstSubmitted(cluster, job), cluster.Slots())
 			})
 		},

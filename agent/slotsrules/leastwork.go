@@ -1,45 +1,100 @@
 package slotsrules
 
 import (
+	"math"
+
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/slots"
 )
 
-func aging() agent.Param {
-	return agent.Param{
-		Name: "aging", About: "each second of a job's age takes this many seconds of the whole cluster off its work", Max: 1,
-	}
-}
+const (
+	// An uncertain estimate is divided by 1 + optimism × its spread. A job that may be small is
+	// worth trying, since its first tasks soon tell.
+	optimism = 0.6
+	// A task of uncertain length is expected to take at least this many times its age.
+	ageFactor = 1.5
+)
 
 func leastWork() agent.Baseline {
 	return agent.Baseline{
 		Name:   "least-work",
 		About:  "the job with the least unstarted work gets all that it can use, by critical path",
-		Params: []agent.Param{aging()},
+		Params: []agent.Param{agingParam()},
 		New: func(params []float64) agent.Policy {
-			order := byUnstartedWork(params[0])
-			return rule(func(_ *env.View, cluster *slots.View) env.Action {
-				cluster.Rank(order)
-				job := cluster.Ranked(0)
+			jobs := newWorkOrder(params[0])
+			return rule(func(view *env.View, cluster *slots.View) env.Action {
+				job := jobs.first(view, cluster, anyJob)
 				return cluster.Grant(job, cluster.LongestPath(job), cluster.Slots())
 			})
 		},
 	}
 }
 
-// byUnstartedWork lets age count by the time of arrival, so that the order stays as time passes.
-func byUnstartedWork(aging float64) *slots.Order {
-	return &slots.Order{Key: func(cluster *slots.View, job *env.Job) float64 {
-		return unstartedTime(cluster, job) + float64(aging*float64(job.Arrival()))
-	}}
+func agingParam() agent.Param {
+	return agent.Param{Name: "aging", About: "each second of a job's age takes this many seconds of the whole cluster off its work", Max: 1}
 }
 
-// unstartedTime is how many microseconds a job's unstarted work would fill the cluster for.
-func unstartedTime(cluster *slots.View, job *env.Job) float64 {
-	var work env.Time
-	for i := range job.StageCount() {
-		work += env.Time(job.Stage(i).Unstarted()) * job.Stage(i).Estimate()
+// workOrder ranks jobs by their unstarted work, less what their age takes off.
+type workOrder struct {
+	aging float64
+	// The view's ranking must not depend on the time, so it leaves out the age of running tasks.
+	// That can only make a job larger, so a job's key there is a lower bound.
+	bound slots.Order
+}
+
+func newWorkOrder(aging float64) *workOrder {
+	o := &workOrder{aging: aging}
+	o.bound.Key = func(cluster *slots.View, job *env.Job) float64 { return o.key(cluster, job, 0) }
+	return o
+}
+
+// key counts age by the time of arrival, which gives the same order.
+func (o *workOrder) key(cluster *slots.View, job *env.Job, now env.Time) float64 {
+	return unstartedTime(cluster, job, now) + float64(o.aging*float64(job.Arrival()))
+}
+
+// first returns the first job with a ready stage that admits lets in, or nil. admits is also
+// told how many such jobs are ranked there or later.
+func (o *workOrder) first(view *env.View, cluster *slots.View, admits func(job *env.Job, waiting int) bool) *env.Job {
+	var best *env.Job
+	least, count := math.Inf(1), cluster.Rank(&o.bound)
+	for position := range count {
+		job, key := cluster.Ranked(position)
+		if key >= least {
+			break
+		}
+		if job.Running() > 0 && count > 1 {
+			key = o.key(cluster, job, view.Now())
+		}
+		if key < least && admits(job, count-position) {
+			best, least = job, key
+		}
 	}
-	return float64(work) / float64(cluster.Slots())
+	return best
+}
+
+func anyJob(*env.Job, int) bool { return true }
+
+// unstartedTime is for how many microseconds a job's unstarted work would fill the cluster.
+func unstartedTime(cluster *slots.View, job *env.Job, now env.Time) float64 {
+	work := 0.0
+	for i := range job.StageCount() {
+		if stage := job.Stage(i); stage.Unstarted() > 0 {
+			work += float64(float64(stage.Unstarted()) * taskLength(stage, now))
+		}
+	}
+	return work / float64(cluster.Slots())
+}
+
+// taskLength is in microseconds. If now is 0, it leaves out the age of running tasks.
+func taskLength(stage *env.Stage, now env.Time) float64 {
+	if stage.Spread() == 0 {
+		return float64(stage.Estimate())
+	}
+	length := float64(stage.Estimate()) / (1 + float64(optimism*stage.Spread()))
+	if now == 0 || stage.Running() == 0 {
+		return length
+	}
+	return max(length, ageFactor*float64(stage.RunningAge(now)))
 }

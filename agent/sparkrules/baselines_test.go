@@ -72,7 +72,7 @@ func TestChoicesByHand(t *testing.T) {
 func TestBaselinesAllocateNothingOnceWarm(t *testing.T) {
 	setup, err := catalog.Spec{Jobs: 10}.Open()
 	require.NoError(t, err)
-	for name := range strings.FieldsSeq("fair fifo sjf-cp weighted-fair srpt random") {
+	for name := range strings.FieldsSeq("fair fifo sjf-cp weighted-fair srpt srpt-curve wsw random") {
 		contender, err := catalog.Spec{}.Policy(name)
 		require.NoError(t, err)
 		e, policy := env.New(setup), contender.New()

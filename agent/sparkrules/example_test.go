@@ -16,5 +16,10 @@ func ExampleBaselines() {
 	// sjf-cp 0
 	// weighted-fair 1
 	// srpt 4
+	// srpt-curve 4
+	// wsw 2
+	// edf 1
+	// least-slack 1
+	// atc 2
 	// random 0
 }

@@ -47,7 +47,7 @@ func columns() env.Columns {
 			stageWorkExcess:    {Name: "work_excess", Unit: env.Count, About: "its unstarted work over the least there, less 1: observed as the log of the ratio"},
 			stageLargestExcess: {Name: "largest_excess", Unit: env.Count, About: "the same for largest_entry"},
 			stageEntryShare:    {Name: "entry_share", Unit: env.Ratio, About: "entry_size over largest_entry"},
-			stageLeastProduct:  {Name: "least_product", Unit: env.Flag, About: "the oldest entry there with the least unstarted_work times largest_entry"},
+			stageLeastProduct:  {Name: "least_product", Unit: env.Flag, About: "the oldest entry there with the least unstarted_work times the root of largest_entry"},
 		},
 		Global: []env.Column{
 			globalLoad:         {Name: "load", Unit: env.Seconds, About: "the offered worker's load"},

@@ -54,9 +54,11 @@ func (s *simulator) entryFeatures(stages env.Table) {
 	}
 }
 
-// productFeatures marks the offered worker's entries by unstarted work times largest entry.
+// productFeatures marks the offered worker's entries as the bottleneck rule ranks them.
 func (s *simulator) productFeatures(stages env.Table) {
-	product := func(x []float32) float64 { return float64(x[stageUnstartedWork]) * float64(x[stageLargestEntry]) }
+	product := func(x []float32) float64 {
+		return float64(x[stageUnstartedWork]) * math.Sqrt(float64(x[stageLargestEntry]))
+	}
 	var least []float32
 	for _, entry := range s.offered().queue() {
 		if x := stages.Row(int(s.forecast.jobs[entry.slot].row)); least == nil || product(x) < product(least) {

@@ -17,7 +17,7 @@ func TestLongQueuesAreServedAsAScanWould(t *testing.T) {
 			Env: "queues", Workload: "fanout:jobs=40:task_rate=0.2", Jobs: 400, Load: 20,
 			Set: map[string]string{"workers": "4", "estimates": estimates},
 		}
-		e, policy := open(t, spec, "bottleneck")
+		e, policy := open(t, spec, "bottleneck:power=1")
 		longest := 0
 		for e.Reset(1); !e.Over(); {
 			largest := map[int]env.Time{}

@@ -97,3 +97,6 @@ func (r *Ranking) Len() int { return len(r.sorted) }
 
 // At returns the item that has so many others before it.
 func (r *Ranking) At(position int) int { return int(r.sorted[len(r.sorted)-1-position].item) }
+
+// KeyAt returns that item's key.
+func (r *Ranking) KeyAt(position int) Key { return r.sorted[len(r.sorted)-1-position].Key }

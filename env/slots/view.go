@@ -75,4 +75,6 @@ func (v *View) Rank(order *Order) int {
 }
 
 // Ranked returns the job at a position, from 0, in the order that Rank has just been given.
-func (v *View) Ranked(position int) *env.Job { return v.s.jobs[v.s.ranking.At(position)].job }
+func (v *View) Ranked(position int) (job *env.Job, key float64) {
+	return v.s.jobs[v.s.ranking.At(position)].job, v.s.ranking.KeyAt(position).Value
+}

@@ -11,6 +11,8 @@ const (
 	stageFirst
 	stageRest
 	stageSlowdown
+	stageLevel
+	stageDeepest
 	stageColumns
 )
 
@@ -62,6 +64,8 @@ func columns() env.Columns {
 			stageFirst:     {Name: "first_duration", Unit: env.Seconds, About: "mean task on an executor from another stage"},
 			stageRest:      {Name: "rest_duration", Unit: env.Seconds, About: "mean of an executor's later tasks"},
 			stageSlowdown:  {Name: "slowdown", Unit: env.Ratio, About: "logarithm of a later task at the widest level over one at the narrowest"},
+			stageLevel:     {Name: "level", Unit: env.Count, About: "stages in the longest chain after it"},
+			stageDeepest:   {Name: "deepest", Unit: env.Flag, About: "of its job's runnable stages with demand, the one with the highest level, then the longest tasks"},
 		},
 		Job: []env.Column{
 			jobHeld:            {Name: "held", Unit: env.Count, About: "its supply, less the executors on offer if it is the source"},

@@ -43,6 +43,8 @@ func (s *simulator) Features(rows *env.Rows) {
 // stageFeatures fills the rows of a job's unfinished stages, and returns their total demand.
 func (s *simulator) stageFeatures(j *jobState, rows *env.Table, row int) float32 {
 	waits, warmup, total := s.expectWaits(j), seconds(s.warmupDelay), 0
+	var deepest *env.Stage
+	deepestRow := 0
 	for i := range j.stages {
 		progress := j.job.Stage(i)
 		if progress.Finished() {
@@ -58,10 +60,21 @@ func (s *simulator) stageFeatures(j *jobState, rows *env.Table, row int) float32
 		x[stageFirst] = estimate * shape.mean.first
 		x[stageRest] = estimate * shape.mean.rest
 		x[stageSlowdown] = shape.slowdown
+		x[stageLevel] = float32(progress.Level())
+		if demand > 0 && progress.Unblocked() && (deepest == nil || isDeeper(progress, deepest)) {
+			deepest, deepestRow = progress, row
+		}
 		total += int(demand)
 		row++
 	}
+	if deepest != nil {
+		rows.Row(deepestRow)[stageDeepest] = 1
+	}
 	return float32(total)
+}
+
+func isDeeper(a, b *env.Stage) bool {
+	return a.Level() > b.Level() || a.Level() == b.Level() && a.Estimate() > b.Estimate()
 }
 
 // expectWaits estimates when each stage's parents will have finished, if each keeps the

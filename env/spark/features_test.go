@@ -67,7 +67,7 @@ func TestFeaturesByHand(t *testing.T) {
 	assertColumns(t, columns{
 		"demand": {0, 4, 8, 1}, "wait": {0, 3, 0, 40}, "executors": {2, 0, 2, 0}, "bound": {0, 0, 0, 0},
 		"fresh_duration": {4, 5.5, 9, 2}, "first_duration": {3, 3.5, 8, 1}, "rest_duration": {3, 1.5, 8, 1},
-		"slowdown": {0, math.Ln2, 0, 0},
+		"slowdown": {0, math.Ln2, 0, 0}, "level": {1, 0, 1, 0}, "deepest": {0, 0, 1, 0},
 	}, stage)
 	assertColumns(t, columns{
 		"held": {0, 2}, "supply": {3, 2}, "idle": {0, 0}, "work_per_executor": {18, 40.5}, "is_source": {1, 0}, "demand": {4, 9},

@@ -19,7 +19,7 @@ type set = map[string]string
 
 var (
 	hold      = env.Action{Hold: true}
-	baselines = []string{"fair", "fifo", "sjf-cp", "weighted-fair", "weighted-fair:alpha=-1", "srpt", "random"}
+	baselines = []string{"fair", "fifo", "sjf-cp", "weighted-fair", "weighted-fair:alpha=-1", "srpt", "srpt-curve", "random"}
 )
 
 func give(job, stage, n int) env.Action { return env.Action{Job: job, Stage: stage, Option: n} }
