@@ -30,7 +30,7 @@ type Variety struct {
 	// SizeRange is a low and a high value of the model's size setting. Each episode draws one of
 	// nine sizes, spread by equal factors. A stream keeps its load.
 	SizeRange []int
-	// Workloads replace the spec's workload. Each episode draws one.
+	// Workloads replace the spec's workload, under the same settings. Each episode draws one.
 	Workloads []Share
 }
 
@@ -61,19 +61,25 @@ func (v Variety) Open(spec Spec) (*Mixture, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := Model(spec.Env)
+	usual, err := spec.Open()
 	if err != nil {
 		return nil, err
 	}
-	// The workloads of a mix may come from different kinds of cluster, but play on one.
-	spec.Env = entry.Model.Name
+	if len(v.SizeRange) > 0 || len(v.Workloads) > 0 {
+		// Every variation plays the spec's model, with its settings and at its load, whatever
+		// defaults another workload or size would bring.
+		spec.Benchmark, spec.Env, spec.Set, spec.Scenario = "", usual.Model().Name, usual.Settings(), string(usual.Scenario().Kind)
+		if usual.Scenario().Kind == workload.Stream {
+			spec.Interval, spec.Load = 0, usual.Load()
+		}
+	}
 
 	m, shares, total := &Mixture{loads: slices.Clone(v.LoadRange)}, v.Workloads, 0.0
 	if len(shares) == 0 {
 		shares = []Share{{}}
 	}
 	for _, share := range shares {
-		setups, err := v.openSizes(spec, share.Workload)
+		setups, err := v.openSizes(spec, usual, share.Workload)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +91,7 @@ func (v Variety) Open(spec Spec) (*Mixture, error) {
 	}
 	for _, setup := range m.setups {
 		for _, load := range m.loads {
-			if _, err := atLoad(setup, load); err != nil {
+			if _, err := setup.WithLoad(load); err != nil {
 				return nil, SpecError{fmt.Errorf("a range of loads: %w", err)}
 			}
 		}
@@ -113,24 +119,23 @@ func checkRange[T int | float64](of string, ends []T) error {
 }
 
 // openSizes opens one workload on each size of cluster.
-func (v Variety) openSizes(spec Spec, name string) (setups []*env.Setup, err error) {
+func (v Variety) openSizes(spec Spec, usual *env.Setup, name string) (setups []*env.Setup, err error) {
+	if name == "" && len(v.SizeRange) == 0 {
+		return []*env.Setup{usual}, nil
+	}
 	if name != "" {
 		spec.Workload, spec.Inline = name, nil
 	}
 	if spec, err = spec.Preload(); err != nil {
 		return nil, err
 	}
-	usual, err := spec.Open()
-	if err != nil || len(v.SizeRange) == 0 {
-		return []*env.Setup{usual}, err
-	}
-	if usual.Scenario().Kind == workload.Stream {
-		spec.Scenario, spec.Interval, spec.Load = string(workload.Stream), 0, usual.Load()
+	if len(v.SizeRange) == 0 {
+		setup, err := spec.Open()
+		return []*env.Setup{setup}, err
 	}
 	given := spec.Set
 	for _, size := range v.sizes() {
-		spec.Set = map[string]string{}
-		maps.Copy(spec.Set, given)
+		spec.Set = maps.Clone(given)
 		spec.Set[usual.Model().SizeSetting] = strconv.Itoa(size)
 		setup, err := spec.Open()
 		if err != nil {
@@ -152,15 +157,6 @@ func (v Variety) sizes() (sizes []int) {
 	return slices.Compact(sizes)
 }
 
-func atLoad(setup *env.Setup, load float64) (*env.Setup, error) {
-	scenario := setup.Scenario()
-	if scenario.Kind != workload.Stream {
-		return nil, fmt.Errorf("the %s scenario has no load to vary", scenario.Kind)
-	}
-	scenario.Interval = workload.Round(min(setup.Footprint()/load, workload.MaxTime.Seconds()))
-	return setup.WithScenario(scenario)
-}
-
 // Setups lists every combination of a workload and a size, before any load is drawn.
 // Do not change the list.
 func (m *Mixture) Setups() []*env.Setup { return m.setups }
@@ -176,6 +172,6 @@ func (m *Mixture) Draw(seed uint64) (setup *env.Setup, index int) {
 		return m.setups[index], index
 	}
 	// Open has tried both ends of the range.
-	setup, _ = atLoad(m.setups[index], m.loads[0]+float64(random.Float64()*(m.loads[1]-m.loads[0])))
+	setup, _ = m.setups[index].WithLoad(m.loads[0] + float64(random.Float64()*(m.loads[1]-m.loads[0])))
 	return setup, index
 }

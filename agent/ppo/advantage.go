@@ -1,105 +1,123 @@
 package ppo
 
+// This is generalised advantage estimation (GAE; Schulman and others, 2016) with two changes.
+//
+// First, most steps take no time, so the discount γ and the weight λ follow simulated time. For
+// step i, which takes the time Δ, costs c and leads from the value V(i) to V(i+1):
+//
+//	γ = exp(−Δ / horizon)      λ = exp(−Δ / lookahead)
+//	TD error      δ(i) = √γ c + γ V(i+1) − V(i)
+//	GAE           G(i) = δ(i) + γ λ G(i+1)
+//
+// Values are costs to come, so a G above 0 is bad news. A step's cost counts at its middle.
+//
+// Second, most of G is due to the jobs that happen to arrive. So each arrival sequence is played
+// several times, and the other replicas are the baseline:
+//
+//	advantage     A(i) = mean of the other replicas' G at the same simulated time − G(i)
+
 import (
 	"math"
 
 	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
+// advantageLimit clips a standardised advantage.
 const advantageLimit = 5
 
-// estimator has the settings of the advantages in one iteration.
+// estimator has the settings of the advantages for one arrival sequence.
 type estimator struct {
-	horizon, lookahead, valueUnit float64
-	// contrast is the part of the critic's target that comes from comparing replicas, which alone
-	// sees what a state costs later jobs. The rest comes from what the present jobs went on to
-	// cost, without which the critic's level would drift to zero.
+	horizon, lookahead float64
+	// contrast is the part of the critic's target that comes from the advantage: see critic.go.
 	contrast float64
 }
 
-// estimateAdvantages gives each sample its advantage, and returns the share of the variance
-// in the discounted cost between replicas that the critic explains.
-//
-// A decision's surplus is generalised advantage estimation in simulated time. Most of it is due
-// to the jobs that happen to arrive, so the mean surplus of the other replicas at the same time
-// is taken off.
-func (t *trainer) estimateAdvantages(e *estimator) float64 {
+// variances sums the squares of the advantages, and of what they would be without a critic.
+type variances struct{ count, advantages, withoutCritic float64 }
+
+func (v *variances) add(more variances) {
+	v.count, v.advantages, v.withoutCritic = v.count+more.count, v.advantages+more.advantages, v.withoutCritic+more.withoutCritic
+}
+
+// estimateAdvantages gives each sample its advantage and the critic's targets. It returns the share
+// of the variance between replicas that the critic explains.
+func (t *trainer) estimateAdvantages(lookaheadShare, contrast float64) (explained float64) {
 	replicas := t.Options.Replicas
-	spreads := make([]spread, len(t.episodes)/replicas)
-	_ = parallel.For(t.Workers, len(spreads), func(_, i int) error {
-		spreads[i] = e.compareReplicas(t.episodes[i*replicas : (i+1)*replicas])
+	parts := make([]variances, len(t.episodes)/replicas)
+	_ = parallel.For(t.Workers, len(parts), func(_, i int) error {
+		group := t.episodes[i*replicas : (i+1)*replicas]
+		e := estimator{horizon: group[0].scales.horizon, lookahead: lookaheadShare * group[0].scales.lookahead, contrast: contrast}
+		for k := range group {
+			e.setOwnReturns(&group[k])
+		}
+		parts[i] = e.compareReplicas(group)
 		return nil
 	})
-	var total spread
-	for _, s := range spreads {
-		total = spread{total.count + s.count, total.squares + s.squares, total.blindSquares + s.blindSquares}
+	var total variances
+	for _, part := range parts {
+		total.add(part)
 	}
-	deviation := float32(max(math.Sqrt(total.squares/max(1, total.count)), 1e-6))
+	deviation := float32(max(math.Sqrt(total.advantages/max(1, total.count)), 1e-6))
 	for i := range t.episodes {
 		for k := range t.episodes[i].samples {
 			s := &t.episodes[i].samples[k]
-			s.scale *= deviation
-			s.advantage = min(max(s.advantage/s.scale, -advantageLimit), advantageLimit)
+			s.advantage = min(max(s.advantage/deviation, -advantageLimit), advantageLimit)
 		}
 	}
-	return 1 - total.squares/max(total.blindSquares, 1e-12)
+	return 1 - total.advantages/max(total.withoutCritic, 1e-12)
 }
 
-// spread sums the squares of the advantages, and of what they would be if no replica's own
-// value were taken off.
-type spread struct{ count, squares, blindSquares float64 }
-
-func (e *estimator) compareReplicas(replicas []episode) (total spread) {
+// compareReplicas sets the advantages of the plays of one arrival sequence.
+func (e *estimator) compareReplicas(replicas []episode) (total variances) {
 	for i := range replicas {
-		e.accumulateSurplus(&replicas[i])
+		e.setGAE(&replicas[i])
 	}
-	cursors := make([]cursor, len(replicas))
+	cursors, others := make([]cursor, len(replicas)), float64(len(replicas)-1)
 	for i := range replicas {
 		own := &replicas[i]
 		clear(cursors)
 		for k := range own.samples {
 			s := &own.samples[k]
 			now := &own.moments[s.moment]
-			var surplus, value, jobs float64
+			var gae, value, jobs float64
 			for other := range replicas {
 				if other != i {
-					surplus += e.surplusAt(&replicas[other], &cursors[other], now.time)
-					value += replicas[other].moments[cursors[other].moment].value
-					jobs += float64(replicas[other].moments[cursors[other].moment].jobs)
+					gae += e.gaeAt(&replicas[other], &cursors[other], now.time)
+					then := &replicas[other].moments[cursors[other].moment]
+					value, jobs = value+then.value, jobs+float64(then.jobs)
 				}
 			}
-			others := float64(len(replicas) - 1)
-			excess := (now.surplus - surplus/others) / e.valueUnit
+			advantage := gae/others - now.gae
+			e.addContrast(own, s.moment, advantage)
 			// Noise grows with the jobs in the system, and would drown out the quiet stretches.
-			scale := math.Sqrt(1 + (jobs+float64(now.jobs))/(others+1))
-			s.advantage, s.target, s.scale = float32(-excess), float32((now.value+(1-e.contrast)*now.ownSurplus)/e.valueUnit+e.contrast*excess), float32(scale)
-			blind := excess + (now.value-value/others)/e.valueUnit
-			total = spread{total.count + 1, total.squares + excess*excess/(scale*scale), total.blindSquares + blind*blind/(scale*scale)}
+			noise := math.Sqrt(1 + (jobs+float64(now.jobs))/(others+1))
+			s.advantage = float32(advantage / noise)
+			withoutCritic, weight := advantage+value/others-now.value, float64(s.weight)
+			total.add(variances{weight, weight * square(advantage/noise), weight * square(withoutCritic/noise)})
 		}
 	}
 	return total
 }
 
-// fade is the weight of what happens after a time, discount and lookahead together.
-func (e *estimator) fade(time float64) float64 { return math.Exp(-time/e.horizon - time/e.lookahead) }
+func square(x float64) float64 { return x * x }
 
-// surprise is the temporal-difference error of the step after moment i.
-func (e *estimator) surprise(ep *episode, i int) float64 {
+// discount is γ, and lambda is λ, over a time.
+func (e *estimator) discount(time float64) float64 { return math.Exp(-time / e.horizon) }
+func (e *estimator) lambda(time float64) float64   { return math.Exp(-time / e.lookahead) }
+
+// tdError is δ of the step after moment i.
+func (e *estimator) tdError(ep *episode, i int) float64 {
 	now, next := &ep.moments[i], &ep.moments[i+1]
-	halfway := math.Exp(-(next.time - now.time) / (2 * e.horizon))
+	halfway := e.discount((next.time - now.time) / 2)
 	return halfway*(now.cost+halfway*next.value) - now.value
 }
 
-func (e *estimator) accumulateSurplus(ep *episode) {
-	arrivals := ep.arrivals
+// setGAE sets G at each moment, from the last to the first.
+func (e *estimator) setGAE(ep *episode) {
 	for i := len(ep.moments) - 2; i >= 0; i-- {
 		now, next := &ep.moments[i], &ep.moments[i+1]
-		surprise, fade, newcomers := e.surprise(ep, i), e.fade(next.time-now.time), 0.0
-		for ; len(arrivals) > 0 && arrivals[len(arrivals)-1].moment > i; arrivals = arrivals[:len(arrivals)-1] {
-			newcomers += arrivals[len(arrivals)-1].value
-		}
-		now.surplus = surprise + fade*next.surplus
-		now.ownSurplus = surprise - newcomers*math.Exp(-(next.time-now.time)/e.horizon) + fade*next.ownSurplus
+		elapsed := next.time - now.time
+		now.gae = e.tdError(ep, i) + e.discount(elapsed)*e.lambda(elapsed)*next.gae
 	}
 }
 
@@ -107,10 +125,13 @@ func (e *estimator) accumulateSurplus(ep *episode) {
 // arrival that this moment had not seen.
 type cursor struct{ moment, arrival int }
 
-// surplusAt is an episode's surplus from any time on; times must rise from call to call.
-// Within a step, the surprise that a new job brings counts at that job's arrival, so that it
-// cancels between replicas that decide at different times. The rest is spread evenly.
-func (e *estimator) surplusAt(ep *episode, at *cursor, time float64) float64 {
+// gaeAt is an episode's G from any time on, which may lie within a step. Times must rise from
+// call to call.
+//
+// A job that arrives within a step adds its value to that step's TD error. That part counts at the
+// time of the arrival, so that it cancels between replicas that decide at different times. The
+// rest of the TD error is spread evenly over the step.
+func (e *estimator) gaeAt(ep *episode, at *cursor, time float64) float64 {
 	last := len(ep.moments) - 1
 	for at.moment < last && ep.moments[at.moment+1].time <= time {
 		at.moment++
@@ -123,16 +144,18 @@ func (e *estimator) surplusAt(ep *episode, at *cursor, time float64) float64 {
 	}
 	now, next := &ep.moments[at.moment], &ep.moments[at.moment+1]
 	if time < now.time {
-		return now.surplus
+		return now.gae
 	}
-	even, coming := e.surprise(ep, at.moment), 0.0
+	spread, stillToArrive := e.tdError(ep, at.moment), 0.0
 	for _, job := range ep.arrivals[at.arrival:] {
 		if job.moment > at.moment+1 {
 			break
 		}
-		if even -= job.value; job.time > time {
-			coming += job.value
+		spread -= job.value
+		if job.time > time {
+			stillToArrive += job.value
 		}
 	}
-	return even*(next.time-time)/(next.time-now.time) + coming + e.fade(next.time-time)*next.surplus
+	left := next.time - time
+	return spread*left/(next.time-now.time) + stillToArrive + e.discount(left)*e.lambda(left)*next.gae
 }

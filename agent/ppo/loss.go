@@ -9,17 +9,19 @@ import (
 	"github.com/dagym/dagym/internal/learner/player"
 )
 
-// criticWeight is that of the critic's loss beside the policy's. It is small because the two share
-// the embeddings, and the critic's gradient, being far less noisy, would take them over.
-const criticWeight = 0.03
+const clipRange = 0.2
 
 type lossSettings struct {
 	// imitate makes the loss the cross-entropy to the choices, which are then a teacher's.
-	imitate      bool
-	learningRate float64
-	entropy      float32
+	imitate           bool
+	epochs, minibatch int
+	learningRate      float64
+	// entropy is the entropy bonus. It is also the penalty on the probability of holding: the
+	// bonus alone would make holds multiply wherever one costs too little to show.
+	entropy float32
 }
 
+// lossStats has sums over samples, each by its weight.
 type lossStats struct{ count, entropy, divergence, clipped float64 }
 
 func (s *lossStats) add(more lossStats) {
@@ -44,7 +46,8 @@ const nativeChunk = 32
 type learner struct {
 	backend backend
 	graphs  []*network.Graph
-	slopes  network.Outputs
+	// gradient is that of the loss at the network's outputs.
+	gradient network.Outputs
 }
 
 // addGradient adds the gradient of the samples' summed loss.
@@ -55,81 +58,88 @@ func (l *learner) addGradient(w *network.Weights, samples []*sample, settings lo
 			l.graphs = append(l.graphs, &s.graph)
 		}
 		out := *l.backend.Forward(w, l.graphs)
-		l.slopes = network.Outputs{
-			Stage: simkit.Zeroed(l.slopes.Stage, len(out.Stage)), Option: simkit.Zeroed(l.slopes.Option, len(out.Option)), Job: simkit.Zeroed(l.slopes.Job, len(out.Job)),
+		l.gradient = network.Outputs{
+			Stage:  simkit.Zeroed(l.gradient.Stage, len(out.Stage)),
+			Option: simkit.Zeroed(l.gradient.Option, len(out.Option)),
+			Job:    simkit.Zeroed(l.gradient.Job, len(out.Job)),
 		}
-		slopes := l.slopes
+		gradient := l.gradient
 		for _, s := range chunk {
 			stages, options, jobs := len(s.graph.Candidates), w.Shape.OptionRows(s.graph.Options), s.graph.JobRows()
 			if s.graph.CanHold {
 				stages++
 			}
-			stage := newHead(take(&out.Stage, stages), take(&slopes.Stage, stages), s.choice.Stage)
-			option := newHead(take(&out.Option, options), take(&slopes.Option, options), s.choice.Option)
-			weight := float32(1)
-			if !settings.imitate {
-				weight = surrogate(s, stage.logProbability+option.logProbability, &into.stats)
-				criticSlopes(s, take(&out.Job, jobs), take(&slopes.Job, jobs))
-			}
-			into.stats.entropy += float64(stage.setSlopes(weight, settings.entropy) + option.setSlopes(weight, settings.entropy))
-			into.stats.count++
+			stage := newHead(take(&out.Stage, stages), take(&gradient.Stage, stages), s.choice.Stage)
+			option := newHead(take(&out.Option, options), take(&gradient.Option, options), s.choice.Option)
+			policyGradient(s, &stage, &option, settings, &into.stats)
+			criticGradient(s, take(&out.Job, jobs), take(&gradient.Job, jobs))
 		}
-		l.backend.Backward(&l.slopes, into.gradient)
+		l.backend.Backward(&l.gradient, into.gradient)
 	}
+}
+
+// policyGradient sets the gradient of one decision's loss at the logits of its two heads.
+func policyGradient(s *sample, stage, option *head, settings lossSettings, stats *lossStats) {
+	weight, bonus, holdPenalty := s.weight, s.weight*settings.entropy, float32(0)
+	if !settings.imitate {
+		weight *= surrogate(s, stage.logProbability+option.logProbability, stats)
+	}
+	if s.graph.CanHold {
+		holdPenalty = bonus
+	}
+	entropy := stage.setGradient(weight, bonus, holdPenalty) + option.setGradient(weight, bonus, 0)
+	stats.entropy += float64(s.weight * entropy)
+	stats.count += float64(s.weight)
 }
 
 // surrogate returns the weight that the clipped objective gives to the choice's log-probability.
 func surrogate(s *sample, logProbability float32, stats *lossStats) float32 {
 	change := float64(logProbability - s.choice.LogProbability)
 	ratio := math.Exp(min(change, 2))
-	stats.divergence += ratio - 1 - change
+	stats.divergence += float64(s.weight) * (ratio - 1 - change)
 	if (s.advantage > 0 && ratio > 1+clipRange) || (s.advantage < 0 && ratio < 1-clipRange) {
-		stats.clipped++
+		stats.clipped += float64(s.weight)
 		return 0
 	}
 	return s.advantage * float32(ratio)
 }
 
-// criticSlopes shares a bounded error among the jobs, each by its part of the value.
-func criticSlopes(s *sample, outputs, slopes []float32) {
-	var value float32
-	for i, output := range outputs {
-		slopes[i] = jobValue(output)
-		value += slopes[i]
-	}
-	factor := criticWeight * min(max((value-s.target)/s.scale, -3), 3) / value
-	for i := range slopes {
-		slopes[i] *= factor
-	}
-}
-
-// head is one softmax of a decision. Its slopes hold the probabilities until setSlopes.
+// head is one softmax of a decision. Its gradient holds the probabilities until setGradient.
 type head struct {
-	logits, slopes           []float32
+	logits, gradient         []float32
 	chosen                   int
 	logTotal, logProbability float32
 }
 
-func newHead(logits, slopes []float32, chosen int) head {
-	h := head{logits: logits, slopes: slopes, chosen: chosen}
+func newHead(logits, gradient []float32, chosen int) head {
+	h := head{logits: logits, gradient: gradient, chosen: chosen}
 	if len(logits) > 0 {
-		h.logTotal = player.Softmax(slopes, logits)
+		h.logTotal = player.Softmax(gradient, logits)
 		h.logProbability = logits[chosen] - h.logTotal
 	}
 	return h
 }
 
-// setSlopes differentiates -weight*log p(chosen) - bonus*entropy, and returns the entropy.
-func (h *head) setSlopes(weight, bonus float32) (entropy float32) {
-	for i, p := range h.slopes {
+func (h *head) entropy() (entropy float32) {
+	for i, p := range h.gradient {
 		entropy -= p * (h.logits[i] - h.logTotal)
 	}
-	for i, p := range h.slopes {
-		h.slopes[i] = p * (weight + bonus*(h.logits[i]-h.logTotal+entropy))
+	return entropy
+}
+
+// setGradient differentiates −weight·log p(chosen) − bonus·entropy + penalty·p(last), and
+// returns the entropy.
+func (h *head) setGradient(weight, bonus, penalty float32) (entropy float32) {
+	if len(h.gradient) == 0 {
+		return 0
 	}
-	if len(h.slopes) > 0 {
-		h.slopes[h.chosen] -= weight
+	last := len(h.gradient) - 1
+	entropy, penalty = h.entropy(), penalty*h.gradient[last]
+	for i, p := range h.gradient {
+		h.gradient[i] = p * (weight + bonus*(h.logits[i]-h.logTotal+entropy) - penalty)
 	}
+	h.gradient[h.chosen] -= weight
+	h.gradient[last] += penalty
 	return entropy
 }
 

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"math"
 
-	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/internal/numeric/parallel"
 	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
@@ -23,123 +22,187 @@ const (
 	episodeInCompletions = 12
 )
 
-const leastEpisodeJobs = 30
+const (
+	leastEpisodeJobs, mostEpisodeJobs = 30, 100
+	// Where jobs take few decisions, a stream is made long enough to have this many. Backlogs
+	// take time to form, and such streams cost little.
+	leastEpisodeDecisions = 600
+	// Where decisions are faint, a training batch has a fifth of the jobs: the fewer the decisions
+	// in an episode, the less the others hide the effect of one.
+	faintBatchDivisor, leastFaintBatchJobs = 5, 20
+	// probes is how many episodes measure each workload and size of a variety.
+	probes = 4
+	// quickRows is what the network plays in a second or two. A scenario of up to usualJobs
+	// counts as quick whatever it takes.
+	quickRows, usualJobs = 6_000_000, 200
+)
 
 // plan has what the trainer works out from the workload.
 type plan struct {
-	setups             []*env.Setup
-	horizon, lookahead float64
-	// valueUnit is the cost that a critic's output of 0 stands for: half that of a mean job.
-	valueUnit float64
+	episodeJobs, quickJobs int
+	// setups are the mixture's, made fit for training, and scales has an entry for each.
+	setups []*env.Setup
+	scales []scales
 }
 
-func newPlan(c *Config, v *validator) (plan, error) {
-	p := plan{
-		horizon:   cmp.Or(c.Options.Horizon, horizonInCompletions*v.meanJCT),
-		lookahead: cmp.Or(c.Options.Lookahead, lookaheadInCompletions*v.meanJCT),
-		valueUnit: v.costPerJob / 2,
+// scales are the sizes of one kind of episode.
+type scales struct {
+	// horizon and lookahead are in seconds.
+	horizon, lookahead float64
+	// cost is what a usual job costs. Episodes count their costs in this unit, so that each kind
+	// weighs about the same in the gradient.
+	cost float64
+	// value is the cost, in that unit, that a critic's output of 0 stands for. It follows the
+	// time scale, as the critic's inputs do.
+	value float64
+}
+
+func (t *trainer) newPlan(ctx context.Context) (p plan, err error) {
+	reference, timeScale := t.validator.reference, t.setup.TimeScale().Seconds()
+	completion := cmp.Or(reference.perJob(reference.completion), timeScale)
+	cost := cmp.Or(reference.perJob(reference.cost), completion)
+	if t.Options.Horizon > 0 && t.Options.Horizon < completion {
+		return p, settingError{errors.New("the horizon is shorter than a job's mean completion time, which hides from the policy what its choices cost")}
 	}
-	if p.horizon < v.meanJCT {
-		return p, errors.New("the horizon is shorter than a job's mean completion time, which hides from the policy what its choices cost")
+	if p.episodeJobs, err = t.episodeJobs(completion); err != nil {
+		return p, err
 	}
-	variants := c.Variants
-	if len(variants) == 0 {
-		variants = []*env.Setup{c.Setup}
-	}
-	for _, variant := range variants {
-		setup, err := variant.WithScenario(trainingScenario(variant, c.Options.EpisodeJobs, v.meanJCT))
+	p.quickJobs = min(t.setup.Scenario().Jobs, max(usualJobs, int(quickRows/reference.perJob(float64(1+reference.rows)))))
+
+	// Where sizes are skewed, the jobs in the system have far longer to go than the mean. A horizon
+	// that ended before they do would make it look free to delay them.
+	remaining := max(completion, reference.perJob(reference.squares)/(2*completion))
+	for _, setup := range t.mixture.Setups() {
+		short, err := forTraining(setup, p.episodeJobs)
 		if err != nil {
 			return p, err
 		}
-		p.setups = append(p.setups, setup)
+		p.setups = append(p.setups, short)
 	}
-	return p, nil
+	paces, err := t.paces(ctx, &p)
+	power := timePower(t.setup.Objective())
+	for i, setup := range p.setups {
+		pace := paces[i]
+		p.scales = append(p.scales, scales{
+			horizon:   pace * cmp.Or(t.Options.Horizon, horizonInCompletions*remaining),
+			lookahead: pace * cmp.Or(t.Options.Lookahead, lookaheadInCompletions*completion),
+			cost:      cost * math.Pow(pace, power),
+			value:     math.Pow(setup.TimeScale().Seconds()/timeScale/pace, power) / 2,
+		})
+	}
+	return p, err
 }
 
-// trainingScenario shortens a stream. A trace would be one episode to learn by heart, so its
-// jobs are drawn anew at the same load.
-func trainingScenario(setup *env.Setup, jobs int, meanJCT float64) workload.Scenario {
+// timePower is the power by which an objective grows when all times are stretched.
+func timePower(objective env.Objective) float64 {
+	switch objective {
+	case env.SquaredJCT:
+		return 2
+	case env.Slowdown, env.BoundedSlowdown:
+		return 0
+	default:
+		return 1
+	}
+}
+
+// episodeJobs is the length of a training episode. Short ones give more arrival sequences to a
+// batch, and what is learned on them carries over.
+func (t *trainer) episodeJobs(completion float64) (int, error) {
+	entry, err := catalog.Model(t.Spec.Env)
+	if err != nil || t.Options.EpisodeJobs > 0 {
+		return t.Options.EpisodeJobs, err
+	}
+	whole, reference := t.setup.Scenario(), t.validator.reference
+	jobs := whole.Jobs
+	switch load := t.setup.Load(); {
+	case load > 0:
+		warm := min(mostEpisodeJobs, episodeInCompletions*completion*load/t.setup.Footprint())
+		busy := leastEpisodeDecisions / reference.perJob(float64(1+reference.decisions))
+		jobs = int(min(float64(jobs), max(leastEpisodeJobs, warm, busy)))
+	case whole.Kind != workload.Batch:
+		jobs = min(jobs, mostEpisodeJobs)
+	case entry.FaintDecisions:
+		jobs = min(jobs, max(leastFaintBatchJobs, jobs/faintBatchDivisor))
+	}
+	if t.Time > 0 {
+		jobs = min(jobs, t.validator.setup.Scenario().Jobs)
+	}
+	return jobs, nil
+}
+
+// forTraining gives a setup the length of a training episode. A trace would be one episode to
+// learn by heart, so its jobs are drawn anew at the same load.
+func forTraining(setup *env.Setup, jobs int) (*env.Setup, error) {
 	s := setup.Scenario()
-	if load := setup.Load(); s.Kind == workload.Trace && load > 0 {
-		s.Kind, s.Interval = workload.Stream, workload.Round(min(setup.Footprint()/load, workload.MaxTime.Seconds()))
-	} else if s.Kind == workload.Trace {
-		s.Kind, s.Jobs = workload.Batch, min(s.Jobs, 100)
+	switch {
+	case s.Kind == workload.Trace && setup.Load() > 0:
+		s = workload.Scenario{Kind: workload.Stream, Interval: workload.Round(min(setup.Footprint()/setup.Load(), workload.MaxTime.Seconds()))}
+	case s.Kind == workload.Trace:
+		s = workload.Scenario{Kind: workload.Batch}
+	case s.Kind == workload.Window:
+		jobs = min(jobs, len(setup.Workload().Jobs))
 	}
-	if s.Kind == workload.Stream {
-		enough := min(100, episodeInCompletions*meanJCT/s.Interval.Seconds())
-		s.Jobs = min(s.Jobs, max(leastEpisodeJobs, int(enough)))
-	}
-	s.Jobs = cmp.Or(jobs, s.Jobs)
-	return s
+	s.Jobs = jobs
+	return setup.WithScenario(s)
 }
 
-// moments sums the rows of one kind of input.
-type moments struct {
-	count        float64
-	sum, squares []float64
-}
-
-func (m *moments) add(rows []float32) {
-	for ; len(rows) > 0; rows = rows[len(m.sum):] {
-		m.count++
-		for c := range m.sum {
-			x := float64(rows[c])
-			m.sum[c] += x
-			m.squares[c] += x * x
-		}
+// paces tells for each of the mixture's setups how much longer jobs take there than in the
+// scenario itself. Where there is no time to play, the time scales stand in.
+func (t *trainer) paces(ctx context.Context, p *plan) ([]float64, error) {
+	setups := p.setups
+	paces := make([]float64, len(setups))
+	for i, setup := range setups {
+		paces[i] = setup.TimeScale().Seconds() / t.setup.TimeScale().Seconds()
 	}
-}
-
-// input standardises each column. One that never varied is switched off: the network could
-// learn nothing about it, and would be led astray where it does vary.
-func (m *moments) input(columns []env.Column) (in checkpoint.Input) {
-	for c, column := range columns {
-		mean, scale := m.sum[c]/max(1, m.count), 0.0
-		if variance := m.squares[c]/max(1, m.count) - mean*mean; variance > 1e-8 {
-			scale = 1 / max(math.Sqrt(variance), 0.1)
-		}
-		if column.Unit == env.Flag {
-			scale = min(scale, 3)
-		}
-		in.Columns, in.Mean, in.Scale = append(in.Columns, column.Name), append(in.Mean, float32(mean)), append(in.Scale, float32(scale))
+	if len(t.Variety.Workloads) == 0 && len(t.Variety.SizeRange) == 0 {
+		return paces, nil
 	}
-	return in
-}
-
-// survey watches the baselines and a random policy, to learn the spread of every column.
-func (t *trainer) survey(ctx context.Context) (inputs [checkpoint.Kinds]checkpoint.Input, err error) {
-	model := t.Setup.Model()
-	columns := checkpoint.ByKind(features.Columns(model))
-	var sums [checkpoint.Kinds]moments
-	for kind := range sums {
-		sums[kind] = moments{sum: make([]float64, len(columns[kind])), squares: make([]float64, len(columns[kind]))}
+	ctx, cancel := t.within(ctx, planningShare)
+	defer cancel()
+	own, err := forTraining(t.setup, p.episodeJobs)
+	if err != nil {
+		return paces, err
 	}
-	observer := features.NewObserver(model, t.Setup.TimeScale())
-	var obs features.Observation
-	var options []float32
-	policies := []agent.Policy{agent.Random().New(nil)}
-	for _, baseline := range t.Baselines {
-		policies = append(policies, baseline.New())
-	}
-	for n := range max(16, len(t.plan.setups)) {
-		e, policy := env.New(t.plan.setups[n%len(t.plan.setups)]), policies[n%len(policies)]
-		agent.Begin(e, policy, rng.EpisodeSeed(0, rng.Survey, uint64(n)))
-		for step := 0; !e.Over(); step++ {
-			if view := e.View(); step%8 == 0 {
-				observer.Observe(view, &obs)
-				c := view.Candidates()[step/8%len(obs.Candidates)]
-				options = observer.Options(view, c, view.OptionIDs(c), options)
-				for kind, rows := range [][]float32{obs.Stages, obs.Jobs, obs.Global, options} {
-					sums[kind].add(rows)
-				}
+	usual, err := t.probe(ctx, own)
+	if err == nil && usual > 0 {
+		err = parallel.For(t.Workers, len(setups), func(_, i int) error {
+			completion, err := t.probe(ctx, setups[i])
+			if err == nil && completion > 0 {
+				paces[i] = completion / usual
 			}
-			if _, err := e.Step(policy.Act(e.View())); err != nil || ctx.Err() != nil {
-				return inputs, cmp.Or(err, ctx.Err())
-			}
+			return err
+		})
+	}
+	if outOfTime(ctx, err) {
+		err = nil
+	}
+	return paces, err
+}
+
+// probe returns the first baseline's mean completion time on a few training episodes.
+func (t *trainer) probe(ctx context.Context, setup *env.Setup) (float64, error) {
+	rule, err := t.Spec.Policy(t.Baselines[0])
+	if err != nil {
+		return 0, err
+	}
+	var total tally
+	e, policy := env.New(setup), rule.New()
+	for n := range uint64(probes) {
+		played, err := measure(ctx, e, policy, rng.EpisodeSeed(1, rng.Survey, n), limits{rows: quickRows})
+		if err != nil {
+			return 0, err
 		}
+		total = sum(total, played)
 	}
-	for kind := range inputs {
-		inputs[kind] = sums[kind].input(columns[kind])
+	return total.perJob(total.completion), nil
+}
+
+// draw returns the setup of a training episode, and its scales.
+func (t *trainer) draw(seed uint64) (*env.Setup, scales, error) {
+	drawn, index := t.mixture.Draw(seed)
+	if len(t.Variety.LoadRange) == 0 {
+		return t.plan.setups[index], t.plan.scales[index], nil
 	}
-	return inputs, nil
+	setup, err := forTraining(drawn, t.plan.episodeJobs)
+	return setup, t.plan.scales[index], err
 }

@@ -14,11 +14,14 @@ type store struct {
 	ints   []int32
 }
 
-// part returns the i-th of n equal parts, empty.
-func (s *store) part(i, n int) store {
+func (s *store) allocate() {
 	if s.floats == nil {
 		s.floats, s.ints = make([]float32, storeFloats), make([]int32, storeInts)
 	}
+}
+
+// part returns the i-th of n equal parts, empty.
+func (s *store) part(i, n int) store {
 	floats, ints := storeFloats/n, storeInts/n
 	return store{s.floats[i*floats : i*floats : (i+1)*floats], s.ints[i*ints : i*ints : (i+1)*ints]}
 }

@@ -1,25 +1,26 @@
-// Package ppo trains the graph network on any cluster model, by proximal policy optimisation
-// against a baseline that knows the arrivals. This file is the algorithm, in running order;
-// docs/training.md gives the reasons.
 package ppo
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/learner/checkpoint"
 	"github.com/dagym/dagym/internal/learner/player"
+	"github.com/dagym/dagym/workload"
 )
 
 const (
-	clipRange = 0.2
 	// The learning rate and the entropy bonus fall linearly to these shares of their start.
 	// Without a floor under the bonus, runs get worse near their end.
 	finalLearningRate = 0.05
 	finalEntropy      = 0.2
-	// Early on, leaning on the critic learns fast. Later, slower effects are worth their noise.
+	// A short lookahead leans on the critic, which learns fast. Later in the run, slower effects
+	// are worth their noise.
 	firstLookahead               = 0.3
 	firstContrast, finalContrast = 0.25, 0.55
 	// The average of the weights reaches back over about this share of the iterations so far.
@@ -29,14 +30,19 @@ const (
 
 type trainer struct {
 	Config
-	plan plan
 	state
+	setup     *env.Setup
+	mixture   *catalog.Mixture
+	jobs      *workload.Digest
+	validator *validator
+	plan      plan
+	teacher   catalog.Contender
+
 	// network has the weights being trained. average follows them, and is the policy that is
 	// validated and saved, since it has less of the last updates' noise.
 	network, average *checkpoint.Checkpoint
 	averagePolicy    *player.Binding
 	optimiser        *adam
-	validator        *validator
 	bestScore        float64
 
 	workers       []*worker
@@ -47,108 +53,92 @@ type trainer struct {
 	shards        []shard
 
 	started, saved time.Time
+	// preparedAt is the share of the budget that was used when the first iteration began.
+	preparedAt float64
 }
 
 // Train trains until the budget is used. If ctx ends first it saves, so that the run can go
 // on later, and returns ctx's error. After any other error the files are the last good ones.
-func Train(ctx context.Context, config Config) error {
-	if err := config.Check(); err != nil {
-		return err
-	}
-	t := &trainer{Config: config, started: time.Now()}
+func Train(ctx context.Context, config Config) (Result, error) {
+	t := &trainer{Config: config, bestScore: math.Inf(1)}
 	if err := t.prepare(ctx); err != nil {
-		return err
+		return Result{}, err
 	}
-	for t.done() < 1 || t.ValidatedRows < t.Rows || t.Iteration == 0 {
+	for t.done() < 1 || t.validationDue() {
 		progress, err := t.iterate(ctx)
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-			return errors.Join(t.saveLast(), err)
+			return Result{}, errors.Join(t.saveLast(), err)
 		}
 		if err == nil {
 			err = t.record(progress)
 		}
 		if err != nil {
-			return err
+			return Result{}, err
 		}
 	}
-	return nil
+	return t.finish()
 }
 
-// iterate plays a batch and learns from it. An interrupted iteration leaves no trace, or
-// leaves only its validation due, so that a resumed run equals an unbroken one.
-func (t *trainer) iterate(ctx context.Context) (Progress, error) {
-	var p Progress
-	lap := stopwatch()
-	if t.Iteration == 0 || !t.validationDue() {
-		done := t.done()
-		imitating := t.Teacher != nil && t.Decisions < t.Options.ImitateSteps
-		if err := t.rollOut(ctx, imitating); err != nil {
+// iterate learns from one batch, and validates if that is due. An interrupted iteration leaves no
+// trace, or leaves only its validation due, so that a resumed run equals an unbroken one.
+func (t *trainer) iterate(ctx context.Context) (p Progress, err error) {
+	if !t.validationDue() {
+		training, cancel := t.whileTraining(ctx)
+		defer cancel()
+		if p, err = t.learn(training); err != nil && !outOfTime(training, err) {
 			return p, err
 		}
-		p.Rollout = lap()
-
-		if !imitating {
-			p.ExplainedVariance = t.estimateAdvantages(&estimator{
-				horizon: t.plan.horizon, valueUnit: t.plan.valueUnit,
-				lookahead: t.plan.lookahead * between(firstLookahead, 1, done),
-				contrast:  between(firstContrast, finalContrast, done),
-			})
-		}
-		p.Advantages = lap()
-
-		stats := t.update(lossSettings{
-			imitate:      imitating,
-			learningRate: t.Options.LearningRate * between(1, finalLearningRate, done),
-			entropy:      float32(t.Options.Entropy * between(1, finalEntropy, done)),
-		})
-		if !checkpoint.Finite(t.network.Weights.Data) {
-			return p, fmt.Errorf("the weights became NaN or infinite in iteration %d; the checkpoints are from before that. Try a lower --learning-rate", t.Iteration+1)
-		}
-		p.Entropy, p.ApproxKL, p.ClipFraction = stats.means()
-		p.Trained, p.MeanJCT = true, t.account()
-		if t.emptyEpisodes > mostEmptyEpisodes {
-			return p, errors.New("there is nothing to learn: the training episodes offer no choice; give them more jobs or load")
-		}
-		t.followAverage()
-		p.Update = lap()
 	}
 	if t.validationDue() {
-		score, err := t.validator.score(ctx, t.averagePolicy)
-		if err != nil {
+		began := time.Now()
+		if p.Validation, err = t.validate(ctx); err != nil {
 			return p, err
 		}
-		p.Validation = &Validation{Score: score, Baselines: t.validator.baselineScores, Best: score < t.bestScore}
-		t.ValidatedRows, p.Validate = t.Rows, lap()
+		p.Validate = time.Since(began)
 	}
 	p.Iteration, p.Steps, p.Done, p.Elapsed = t.Iteration, t.Decisions, t.done(), t.elapsed()
 	return p, nil
 }
 
-// record reports first and writes best before last, so that whenever the process is killed,
-// last is never ahead of the rest.
-func (t *trainer) record(p Progress) error {
-	if t.Report != nil {
-		if err := t.Report(p); err != nil {
-			return err
-		}
+// learn plays a batch of episodes, and updates the weights on it.
+func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
+	lap, done := stopwatch(), t.done()
+	if err := t.rollOut(ctx); err != nil {
+		return p, err
 	}
-	if p.Validation != nil && p.Validation.Best {
-		if err := t.saveBest(p.Validation.Score); err != nil {
-			return err
-		}
-	}
-	if p.Validation != nil || time.Since(t.saved) > saveEvery {
-		return t.saveLast()
-	}
-	return nil
-}
+	p.Rollout = lap()
 
-// validationDue spaces validations by the work done since the last, and not by the clock, so
-// that they repeat. They come often at first, and later take about a tenth of the time.
-func (t *trainer) validationDue() bool {
-	cost := t.validator.rows
-	gap := min(5*cost, max(cost, t.ValidatedRows/2))
-	return t.Rows > t.ValidatedRows && (t.Rows-t.ValidatedRows >= gap || t.done() >= 1)
+	var loss lossSettings
+	if t.imitating() {
+		t.setImitationTargets()
+		loss, p.Teacher = t.imitationLoss(), t.teacher.Name
+	} else {
+		p.ExplainedVariance = t.estimateAdvantages(between(firstLookahead, 1, done), between(firstContrast, finalContrast, done))
+		loss = lossSettings{
+			epochs: t.Options.Epochs, minibatch: t.Options.Minibatch,
+			learningRate: t.Options.LearningRate * between(1, finalLearningRate, done),
+			entropy:      float32(t.Options.Entropy * between(1, finalEntropy, done)),
+		}
+	}
+	p.Advantages = lap()
+
+	stats := t.update(ctx, loss)
+	if !checkpoint.Finite(t.network.Weights.Data) {
+		return p, fmt.Errorf("the weights became NaN or infinite in iteration %d; the checkpoints are from before that. Try a lower --learning-rate", t.Iteration+1)
+	}
+	p.Entropy, p.ApproxKL, p.ClipFraction = stats.means()
+	p.Trained, p.MeanJCT = true, t.account()
+	if t.emptyEpisodes > mostEmptyEpisodes {
+		return p, errors.New("there is nothing to learn: the training episodes offer no choice; give them more jobs or load")
+	}
+	if t.imitating() {
+		t.endImitationIfDue()
+		copy(t.average.Weights.Data, t.network.Weights.Data)
+	} else {
+		t.followAverage()
+	}
+	p.Update = lap()
+	return p, nil
 }
 
 func (t *trainer) followAverage() {
@@ -159,14 +149,36 @@ func (t *trainer) followAverage() {
 	}
 }
 
-func (t *trainer) elapsed() time.Duration { return t.ElapsedBefore + time.Since(t.started) }
-
-// done is the share of the budget that has been used.
-func (t *trainer) done() float64 {
-	if t.Steps > 0 {
-		return min(1, float64(t.Decisions)/float64(t.Steps))
+// record reports first and writes best before last, so that whenever the process is killed,
+// last is never ahead of the rest.
+func (t *trainer) record(p Progress) error {
+	if t.Report != nil && (p.Trained || p.Validation != nil) {
+		if err := t.Report(p); err != nil {
+			return err
+		}
 	}
-	return min(1, float64(t.elapsed())/float64(t.Time))
+	if p.Validation != nil && p.Validation.Best {
+		t.bestScore = p.Validation.Score
+		if err := t.saveBest(&p.Validation.Score); err != nil {
+			return err
+		}
+	}
+	if p.Validation != nil || time.Since(t.saved) > saveEvery {
+		return t.saveLast()
+	}
+	return nil
+}
+
+// finish makes sure that the run leaves both of its checkpoints.
+func (t *trainer) finish() (Result, error) {
+	result := Result{Baselines: t.Baselines, QuickJobs: t.plan.quickJobs, Validated: true}
+	if !t.hasBest() {
+		result.Validated = false
+		if err := t.saveBest(nil); err != nil {
+			return result, err
+		}
+	}
+	return result, t.saveLast()
 }
 
 func between(first, final, done float64) float64 { return first + done*(final-first) }
@@ -178,32 +190,4 @@ func stopwatch() func() time.Duration {
 		last = time.Now()
 		return last.Sub(before)
 	}
-}
-
-// prepare sizes the run to the workload, and makes or restores the network.
-func (t *trainer) prepare(ctx context.Context) (err error) {
-	if t.validator, err = newValidator(ctx, &t.Config); err != nil {
-		return err
-	}
-	if t.plan, err = newPlan(&t.Config, t.validator); err != nil {
-		return err
-	}
-	if err := t.loadOrCreate(ctx); err != nil {
-		return err
-	}
-	live, err := player.Bind(t.network, t.Setup.Model())
-	if err != nil {
-		return err
-	}
-	if t.averagePolicy, err = player.Bind(t.average, t.Setup.Model()); err != nil {
-		return err
-	}
-	for range t.Workers {
-		w, err := newWorker(t, live)
-		if err != nil {
-			return err
-		}
-		t.workers = append(t.workers, w)
-	}
-	return t.saveLast()
 }

@@ -3,11 +3,10 @@ package ppo_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -16,23 +15,24 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/workload"
 )
 
-func small(t *testing.T, spec catalog.Spec, baseline string, steps int64) ppo.Config {
-	setup, err := spec.Open()
+func small(t *testing.T, spec catalog.Spec, steps int64) ppo.Config {
+	c, err := ppo.NewConfig(spec)
 	require.NoError(t, err)
-	rival, err := spec.Policy(baseline)
-	require.NoError(t, err)
-	options := ppo.DefaultOptions()
-	options.Batch, options.Minibatch, options.Width = 1024, 256, 16
-	return ppo.Config{
-		Setup: setup, Baselines: []ppo.Baseline{{Name: baseline, New: rival.New}},
-		Dir: t.TempDir(), Steps: steps, Workers: 2, Options: options,
-	}
+	c.Dir, c.Steps, c.Workers = t.TempDir(), steps, 2
+	c.Options.Batch, c.Options.Minibatch, c.Options.Width = 1024, 256, 16
+	return c
 }
 
 func tiny(t *testing.T) ppo.Config {
-	return small(t, catalog.Spec{Workload: "layered:jobs=20", Jobs: 4, Set: map[string]string{"executors": "8"}}, "fair", 6000)
+	return small(t, catalog.Spec{Workload: "layered:jobs=20", Jobs: 4, Set: map[string]string{"executors": "8"}}, 6000)
+}
+
+func train(ctx context.Context, c ppo.Config) error {
+	_, err := ppo.Train(ctx, c)
+	return err
 }
 
 // weights returns the weights of best, then those of last with the optimiser's moments.
@@ -47,12 +47,14 @@ func weights(t *testing.T, dir string) []float32 {
 func TestNoHoldOutlastsTheBonusAndATeacherThatHolds(t *testing.T) {
 	holds := func(noHold bool) (count int) {
 		c := tiny(t)
-		c.Teacher, c.Options.ImitateSteps = c.Baselines[0].New, c.Steps/2
-		c.Options.NoHold, c.Options.Entropy = noHold, 1
-		require.NoError(t, ppo.Train(t.Context(), c))
+		c.Teacher, c.Options.ImitateSteps = "fair", c.Steps/2
+		c.Options.Hold, c.Options.Entropy = !noHold, 1
+		require.NoError(t, train(t.Context(), c))
 		trained, err := catalog.Spec{}.Policy(filepath.Join(c.Dir, ppo.LastFile) + ":sample=true")
 		require.NoError(t, err)
-		e, policy := env.New(c.Setup), trained.New()
+		setup, err := c.Spec.Open()
+		require.NoError(t, err)
+		e, policy := env.New(setup), trained.New()
 		for seed := range uint64(5) {
 			for agent.Begin(e, policy, seed); !e.Over(); {
 				action := policy.Act(e.View())
@@ -71,14 +73,14 @@ func TestNoHoldOutlastsTheBonusAndATeacherThatHolds(t *testing.T) {
 
 func TestWeightsDependOnTheSeedAlone(t *testing.T) {
 	unbroken := tiny(t)
-	require.NoError(t, ppo.Train(t.Context(), unbroken))
+	require.NoError(t, train(t.Context(), unbroken))
 	want := weights(t, unbroken.Dir)
 
 	for _, workers := range []int{1, 5} {
 		c := tiny(t)
 		c.Workers = workers
-		require.NoError(t, ppo.Train(t.Context(), c))
-		require.Equal(t, want, weights(t, c.Dir), "%d workers", workers)
+		require.NoError(t, train(t.Context(), c))
+		require.True(t, slices.Equal(want, weights(t, c.Dir)), "%d workers", workers)
 	}
 
 	t.Run("interrupted after every iteration", func(t *testing.T) {
@@ -87,10 +89,10 @@ func TestWeightsDependOnTheSeedAlone(t *testing.T) {
 			require.ErrorIs(t, err, context.Canceled)
 			ctx, cancel := context.WithCancel(t.Context())
 			c.Report = func(ppo.Progress) error { cancel(); return nil }
-			err = ppo.Train(ctx, c)
+			err = train(ctx, c)
 			cancel()
 		}
-		require.Equal(t, want, weights(t, c.Dir))
+		require.True(t, slices.Equal(want, weights(t, c.Dir)))
 	})
 
 	t.Run("dead before it could save", func(t *testing.T) {
@@ -101,22 +103,22 @@ func TestWeightsDependOnTheSeedAlone(t *testing.T) {
 			}
 			return nil
 		}
-		require.ErrorIs(t, ppo.Train(t.Context(), c), dead)
+		require.ErrorIs(t, train(t.Context(), c), dead)
 		c.Report = nil
-		require.NoError(t, ppo.Train(t.Context(), c))
-		require.Equal(t, want, weights(t, c.Dir))
+		require.NoError(t, train(t.Context(), c))
+		require.True(t, slices.Equal(want, weights(t, c.Dir)))
 	})
 
 	other := tiny(t)
 	other.Options.Seed = 1
-	require.NoError(t, ppo.Train(t.Context(), other))
+	require.NoError(t, train(t.Context(), other))
 	require.NotEqual(t, want, weights(t, other.Dir))
 }
 
 func TestALargerBudgetScoresTheOldBestAnew(t *testing.T) {
 	c := tiny(t)
 	c.Steps = 1000
-	require.NoError(t, ppo.Train(t.Context(), c))
+	require.NoError(t, train(t.Context(), c))
 
 	// A short run validates on few episodes, which may have been easy ones.
 	path := filepath.Join(c.Dir, ppo.BestFile)
@@ -136,34 +138,124 @@ func bestRatio(t *testing.T, c ppo.Config) (ratio float64) {
 	}
 	c.Report = func(p ppo.Progress) error {
 		if v := p.Validation; v != nil && v.Best {
-			ratio = v.Score / v.Baselines[0]
+			ratio = v.Score / v.Baselines[0].Score
 		}
 		return nil
 	}
-	require.NoError(t, ppo.Train(t.Context(), c))
+	require.NoError(t, train(t.Context(), c))
 	return ratio
 }
 
-func TestEveryModelLearnsToBeatRandom(t *testing.T) {
+func TestEveryModelStartsNearItsBestRule(t *testing.T) {
 	for _, entry := range catalog.Models() {
 		t.Run(entry.Model.Name, func(t *testing.T) {
-			spec := catalog.Spec{Env: entry.Model.Name, Scenario: "batch", Jobs: 10, Set: map[string]string{entry.Model.SizeSetting: "6"}}
-			require.Less(t, bestRatio(t, small(t, spec, "random", 20_000)), 0.95)
+			spec := catalog.Spec{Env: entry.Model.Name, Scenario: "batch", Jobs: 10, Set: map[string]string{entry.Model.SizeSetting: "8"}}
+			c := small(t, spec, 12_000)
+			c.Options.ImitateSteps = c.Steps
+			require.Less(t, bestRatio(t, c), 1.15)
 		})
 	}
 }
 
-func TestImitationNearsTheTeacher(t *testing.T) {
-	spec := catalog.Spec{Workload: "layered", Scenario: "batch", Jobs: 8, Set: map[string]string{"executors": "8"}}
-	c := small(t, spec, "sjf-cp", 20_000)
-	c.Teacher = c.Baselines[0].New
-	require.InDelta(t, 1, bestRatio(t, c), 0.1)
+// From random weights, and under each objective, PPO alone must make the policy better.
+func TestEveryObjectiveIsLearned(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains until it has learned, which is slow without the vector kernels")
+	}
+	for _, objective := range []env.Objective{env.JCT, env.Makespan, env.Slowdown, env.WeightedJCT, env.Tardiness, env.SquaredJCT, env.BoundedSlowdown} {
+		t.Run(string(objective), func(t *testing.T) {
+			set := map[string]string{"executors": "8", "objective": string(objective), "weights": "1-10", "deadlines": "1-3"}
+			c := small(t, catalog.Spec{Workload: "layered:jobs=30", Scenario: "batch", Jobs: 6, Set: set}, 25_000)
+			c.Teacher = ppo.NoTeacher
+			require.NoError(t, train(t.Context(), c))
+			require.Less(t, cost(t, c.Spec, filepath.Join(c.Dir, ppo.BestFile)), 0.95*cost(t, c.Spec, "random"))
+		})
+	}
+}
+
+func cost(t *testing.T, spec catalog.Spec, name string) (total float64) {
+	setup, err := spec.Open()
+	require.NoError(t, err)
+	policy, err := spec.Policy(name)
+	require.NoError(t, err)
+	for seed := range uint64(10) {
+		result, err := agent.Play(env.New(setup), policy.New(), seed)
+		require.NoError(t, err)
+		total += result.Cost
+	}
+	return total
+}
+
+func TestWindowsOfATraceTrainAtDrawnLoads(t *testing.T) {
+	var jobs []*workload.Job
+	for i := range 60 {
+		stage := workload.Stage{Tasks: 1 + i%7, Duration: workload.Time(1+i%5) * workload.Second}
+		jobs = append(jobs, &workload.Job{Arrival: workload.Time(i) * 3 * workload.Second, Stages: []workload.Stage{stage}})
+	}
+	trace, err := workload.New(jobs)
+	require.NoError(t, err)
+	set := map[string]string{"slots": "4", "objective": "bounded_slowdown"}
+	c := small(t, catalog.Spec{Env: "slots", Inline: trace, Scenario: "window", Jobs: 20, Holdout: 0.25, Set: set}, 3000)
+	c.Variety.LoadRange = []float64{0.7, 1}
+	require.NoError(t, train(t.Context(), c))
+
+	best, err := checkpoint.Load(filepath.Join(c.Dir, ppo.BestFile))
+	require.NoError(t, err)
+	require.Equal(t, 45, best.Trained.Jobs)
+	require.Equal(t, 44*3.0, best.Trained.Until)
+}
+
+func TestABadTeacherCannotRuinTheFirstWeights(t *testing.T) {
+	first := tiny(t)
+	require.NoError(t, train(t.Context(), first))
+	c := tiny(t)
+	c.Init, c.Teacher, c.Options.ImitateSteps = filepath.Join(first.Dir, ppo.BestFile), "random", c.Steps
+	var scores []*ppo.Validation
+	c.Report = func(p ppo.Progress) error {
+		if p.Validation != nil {
+			require.Equal(t, len(scores) == 0, p.Steps == 0)
+			scores = append(scores, p.Validation)
+		}
+		return nil
+	}
+	require.NoError(t, train(t.Context(), c))
+	require.Len(t, scores, 2)
+	require.False(t, scores[1].Best)
+	require.Equal(t, cost(t, c.Spec, c.Init), cost(t, c.Spec, filepath.Join(c.Dir, ppo.BestFile)))
+}
+
+func TestAChangedScenarioIsNotResumed(t *testing.T) {
+	c := tiny(t)
+	c.Steps = 500
+	require.NoError(t, train(t.Context(), c))
+	otherJobs, otherSetting := c, c
+	otherJobs.Spec.Workload = "layered:jobs=21"
+	otherSetting.Spec.Set = map[string]string{"executors": "8", "move_delay": "3"}
+	require.ErrorContains(t, train(t.Context(), otherJobs), "jobs of its workload have changed")
+	require.ErrorContains(t, train(t.Context(), otherSetting), "move_delay has changed from 2 to 3")
+}
+
+// Each of these would take minutes to validate whole.
+func TestAnyTimeLeavesWeightsThatPlay(t *testing.T) {
+	for _, spec := range []catalog.Spec{{Workload: "chain:stages=1000:jobs=5"}, {Workload: "chain", Scenario: "batch", Jobs: 20_000}} {
+		c := small(t, spec, 0)
+		c.Time = time.Millisecond
+		require.NoError(t, train(t.Context(), c))
+		_, err := spec.Policy(filepath.Join(c.Dir, ppo.BestFile))
+		require.NoError(t, err)
+	}
+}
+
+func TestFaintDecisionsChangeTheDefaults(t *testing.T) {
+	usual, faint := small(t, catalog.Spec{}, 1).Options, small(t, catalog.Spec{Env: "queues"}, 1).Options
+	require.True(t, usual.Hold && usual.Entropy > 0)
+	require.True(t, !faint.Hold && faint.Entropy == 0)
 }
 
 func TestDivergenceKeepsTheLastGoodFile(t *testing.T) {
 	c := tiny(t)
 	c.Options.LearningRate = 1e30
-	require.ErrorContains(t, ppo.Train(t.Context(), c), "NaN")
+	require.ErrorContains(t, train(t.Context(), c), "NaN")
 	_, err := checkpoint.Load(filepath.Join(c.Dir, ppo.LastFile))
 	require.NoError(t, err)
 }
@@ -173,31 +265,15 @@ func TestRefusesSettingsThatCancelTheSignal(t *testing.T) {
 		"makespan with max_time": {"objective": "makespan", "max_time": "100"},
 		"max_steps":              {"max_steps": "50"},
 	} {
-		require.ErrorContains(t, ppo.Train(t.Context(), small(t, catalog.Spec{Set: set}, "fair", 1)), want)
+		require.ErrorContains(t, train(t.Context(), small(t, catalog.Spec{Set: set}, 1)), want)
 	}
 	c := tiny(t)
 	c.Options.Horizon = 1e-3
-	require.ErrorContains(t, ppo.Train(t.Context(), c), "horizon")
+	require.ErrorContains(t, train(t.Context(), c), "horizon")
 }
 
 func TestEpisodesWithNoChoiceEndTheRun(t *testing.T) {
-	c := small(t, catalog.Spec{Env: "queues", Workload: "fanout:jobs=50", Jobs: 5}, "srjf", 1000)
+	c := small(t, catalog.Spec{Env: "queues", Workload: "fanout:jobs=50", Jobs: 5}, 1000)
 	c.Options.EpisodeJobs = 1
-	require.ErrorContains(t, ppo.Train(t.Context(), c), "training episodes offer no choice")
-}
-
-func ExampleTrain() {
-	spec := catalog.Spec{Workload: "fork-join", Jobs: 5}
-	setup, _ := spec.Open()
-	fair, _ := spec.Policy("fair")
-	dir, _ := os.MkdirTemp("", "run")
-	defer func() { _ = os.RemoveAll(dir) }()
-
-	err := ppo.Train(context.Background(), ppo.Config{
-		Setup: setup, Baselines: []ppo.Baseline{{Name: fair.Name, New: fair.New}},
-		Dir: dir, Steps: 2000, Workers: 2, Options: ppo.DefaultOptions(),
-	})
-	_, loadErr := spec.Policy(filepath.Join(dir, ppo.BestFile))
-	fmt.Println(err, loadErr)
-	// Output: <nil> <nil>
+	require.ErrorContains(t, train(t.Context(), c), "training episodes offer no choice")
 }

@@ -1,6 +1,7 @@
 package ppo
 
 import (
+	"context"
 	"math"
 
 	"github.com/dagym/dagym/internal/numeric/kernel"
@@ -20,24 +21,26 @@ type shard struct {
 	stats    lossStats
 }
 
-// update makes the epochs of minibatch steps on the batch.
-func (t *trainer) update(settings lossSettings) (stats lossStats) {
+// update makes the epochs of minibatch steps on the batch. Only the end of the budget stops it
+// early: after an interruption the run must go on from a whole iteration.
+func (t *trainer) update(ctx context.Context, settings lossSettings) (stats lossStats) {
 	t.samples = t.samples[:0]
+	decisions := 0.0
 	for i := range t.episodes {
 		for k := range t.episodes[i].samples {
-			t.samples = append(t.samples, &t.episodes[i].samples[k])
+			s := &t.episodes[i].samples[k]
+			t.samples, decisions = append(t.samples, s), decisions+float64(s.weight)
 		}
 	}
 	order := rng.New(rng.Mix(rng.Key(t.Options.Seed, rng.Policy), uint64(t.Iteration)))
-	minibatches := (len(t.samples) + t.Options.Minibatch - 1) / t.Options.Minibatch
-	for range t.Options.Epochs {
+	minibatches := min(len(t.samples), int(math.Ceil(decisions/float64(settings.minibatch))))
+	for range settings.epochs {
 		rng.Shuffle(&order, t.samples)
-		for i := range minibatches {
-			minibatch := piece(t.samples, i, minibatches)
-			total := t.gradient(minibatch, settings)
+		for i := 0; i < minibatches && !outOfTime(ctx, ctx.Err()); i++ {
+			total := t.gradient(piece(t.samples, i, minibatches), settings)
 			stats.add(total.stats)
 			t.Updates++
-			t.optimiser.step(t.network.Weights.Data, total.gradient, len(minibatch), t.Updates, settings.learningRate)
+			t.optimiser.step(t.network.Weights.Data, total.gradient, total.stats.count, t.Updates, settings.learningRate)
 		}
 	}
 	return stats
@@ -67,24 +70,4 @@ func (t *trainer) gradient(minibatch []*sample, settings lossSettings) *shard {
 // piece is the i-th of n nearly equal parts.
 func piece(samples []*sample, i, n int) []*sample {
 	return samples[i*len(samples)/n : (i+1)*len(samples)/n]
-}
-
-// adam is the optimiser of Kingma and Ba, with a limit on the gradient's length.
-type adam struct{ mean, square []float32 }
-
-func (a *adam) step(weights, gradientSum []float32, samples, count int, learningRate float64) {
-	const meanDecay, squareDecay, longestGradient, epsilon = 0.9, 0.999, 1.0, 1e-7
-	length := 0.0
-	for _, g := range gradientSum {
-		length += float64(g) * float64(g)
-	}
-	factor := float32(1 / max(float64(samples), math.Sqrt(length)/longestGradient))
-	rate := float32(learningRate * math.Sqrt(1-math.Pow(squareDecay, float64(count))) / (1 - math.Pow(meanDecay, float64(count))))
-	for i, g := range gradientSum {
-		// The tiny term keeps the moments of unused weights from fading into slow denormals.
-		g = g*factor + 1e-15
-		a.mean[i] += (1 - meanDecay) * (g - a.mean[i])
-		a.square[i] += (1 - squareDecay) * (g*g - a.square[i])
-		weights[i] -= rate * a.mean[i] / (float32(math.Sqrt(float64(a.square[i]))) + epsilon)
-	}
 }

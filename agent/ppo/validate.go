@@ -1,183 +1,175 @@
 package ppo
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
+	"slices"
 
 	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/learner/player"
 	"github.com/dagym/dagym/internal/numeric/parallel"
 	"github.com/dagym/dagym/internal/numeric/rng"
-	"github.com/dagym/dagym/workload"
 )
 
 const (
-	// validationRows is the work that one validation aims at: a second or two of one core.
-	validationRows     = 6_000_000
-	leastValidations   = 4
-	mostValidations    = 256
-	rowsOfEachDecision = 16
+	// One validation takes this share of the budget's rows, within bounds.
+	validationShare     = 0.025
+	leastValidationRows = 100_000
+	mostValidationRows  = 16_000_000
+	leastValidations    = 4
+	mostValidations     = 512
+	// validationGap is the training between two validations, in the rows of one validation.
+	// Playing a row costs under half of training on it, so they take about 7% of the time.
+	validationGap = 6
 	// An episode is given up once it costs this many times the worst baseline's, since a
 	// policy that holds too often makes an episode very slow to play.
 	hopeless = 4
 )
 
-// rowsOf measures the work of deciding, in rows of the network, as a clock that repeats.
-func rowsOf(view *env.View) int64 {
-	rows := rowsOfEachDecision + len(view.Jobs())
-	for _, job := range view.Jobs() {
-		rows += job.StagesLeft()
-	}
-	return int64(rows)
-}
-
 // validator scores policies on episodes that training and evaluation never play.
 type validator struct {
-	config *Config
-	// limits has the cost at which each episode is given up, and divisor turns the total
-	// cost into the objective's mean.
-	limits  []float64
-	divisor float64
-
-	baselineScores []float64
-	// These are of the best baseline.
-	rows                int64
-	meanJCT, costPerJob float64
-	decisionsPerJob     float64
+	setup   *env.Setup
+	seed    uint64
+	workers int
+	// limits has an entry for each episode.
+	limits    []limits
+	baselines []Baseline
+	// reference sums the episodes of the best baseline.
+	reference tally
+	// usable is false if even the baselines could not be scored in the time that there was.
+	usable bool
 }
 
-type tally struct {
-	cost, jct       float64
-	jobs, decisions int
-	rows            int64
-}
-
-func newValidator(ctx context.Context, c *Config) (*validator, error) {
-	v := &validator{config: c, limits: make([]float64, leastValidations)}
-	probes, err := v.playAll(ctx, c.Baselines[len(c.Baselines)-1].New, false)
+// newValidator sizes a validation to the budget, and finds and scores the strongest rules.
+func (t *trainer) newValidator(ctx context.Context) (*validator, error) {
+	names, tuned, err := t.knownRules()
 	if err != nil {
 		return nil, err
 	}
-	budget := float64(validationRows)
-	if c.Steps > 0 {
-		// A short run is not to be spent on validating.
-		budget = min(budget, 8*float64(c.Steps))
+	first, err := t.Spec.Policy(names[0])
+	if err != nil {
+		return nil, err
 	}
-	count := budget * leastValidations / float64(max(1, sum(probes).rows))
-	v.limits = make([]float64, int(min(mostValidations, max(leastValidations, count))))
-
-	best := tally{cost: math.Inf(1)}
-	for _, baseline := range c.Baselines {
-		tallies, err := v.playAll(ctx, baseline.New, false)
-		if err != nil {
+	rows := min(max(validationShare*t.budgetRows(), leastValidationRows), mostValidationRows)
+	least, most := leastValidations, mostValidations
+	if t.setup.Deterministic() {
+		least, most = 1, 1
+	}
+	v := &validator{seed: t.Options.Seed, workers: t.Workers}
+	if v.setup, v.reference, err = t.shorten(ctx, first.New(), int64(rows)/int64(least)); err != nil {
+		return nil, err
+	}
+	v.limits = make([]limits, min(max(least, int(rows/float64(1+v.reference.rows))), most))
+	if len(t.Baselines) > 0 {
+		names = t.Baselines
+	} else if !tuned {
+		if names, err = t.tuneStrongest(ctx, v, names); err != nil {
 			return nil, err
 		}
-		for i, episode := range tallies {
-			v.limits[i] = max(v.limits[i], hopeless*episode.cost)
-		}
-		total := sum(tallies)
-		if v.divisor = float64(total.jobs); c.Setup.Objective() == env.Makespan {
-			v.divisor = float64(len(tallies))
-		}
-		v.baselineScores = append(v.baselineScores, total.cost/v.divisor)
-		if total.cost < best.cost {
-			best = total
-		}
 	}
-	if best.decisions == 0 || best.jct == 0 {
+	t.Baselines = names
+
+	scoring, cancel := t.within(ctx, scoringShare)
+	defer cancel()
+	if err := v.scoreBaselines(scoring, t.Spec, names); err != nil && !outOfTime(scoring, err) {
+		return nil, err
+	}
+	if !v.usable {
+		v.baselines = []Baseline{{Name: names[0]}}
+	} else if v.reference.decisions == 0 || v.reference.completion == 0 {
 		return nil, errors.New("there is nothing to learn: these episodes offer no choice, or take no time")
+	} else if v.reference.cost == 0 {
+		return nil, errors.New("there is nothing to learn: the best baseline has no cost on these episodes; under tardiness, give the jobs deadlines, or tighter ones")
 	}
-	jobs := float64(best.jobs)
-	v.rows, v.meanJCT, v.costPerJob, v.decisionsPerJob = best.rows, best.jct/jobs, best.cost/jobs, float64(best.decisions)/jobs
 	return v, nil
+}
+
+func (v *validator) scoreBaselines(ctx context.Context, spec catalog.Spec, names []string) error {
+	for _, name := range names {
+		tallies, err := v.playNamed(ctx, spec, name, make([]limits, len(v.limits)))
+		if err != nil {
+			return err
+		}
+		total := sum(tallies...)
+		if !v.usable || total.cost < v.reference.cost {
+			v.reference = total
+		}
+		v.limits, v.usable = limitsFrom(v.limits, tallies), true
+		v.baselines = append(v.baselines, Baseline{name, total.cost / v.divisor()})
+	}
+	return nil
+}
+
+// limitsFrom raises each episode's limit to where it is hopeless beside a baseline's episodes.
+// The mean counts too, since under tardiness a single episode may cost the baseline nothing.
+func limitsFrom(before []limits, baseline []tally) []limits {
+	raised, mean := slices.Clone(before), sum(baseline...).cost/float64(len(baseline))
+	for i, episode := range baseline {
+		raised[i].cost = max(raised[i].cost, hopeless*max(episode.cost, mean))
+	}
+	return raised
+}
+
+// divisor turns the total cost of the episodes into the objective's mean.
+func (v *validator) divisor() float64 {
+	if v.setup.Objective() == env.Makespan {
+		return float64(len(v.limits))
+	}
+	return float64(max(1, v.reference.jobs))
 }
 
 // score plays the policy's likeliest actions.
 func (v *validator) score(ctx context.Context, policy *player.Binding) (float64, error) {
-	tallies, err := v.playAll(ctx, func() agent.Policy { return policy.NewPlayer(false) }, true)
-	return sum(tallies).cost / v.divisor, err
+	tallies, err := v.play(ctx, func() agent.Policy { return policy.NewPlayer(false) }, v.limits)
+	return sum(tallies...).cost / v.divisor(), err
 }
 
-func (v *validator) playAll(ctx context.Context, newPolicy func() agent.Policy, limited bool) ([]tally, error) {
-	tallies := make([]tally, len(v.limits))
-	envs, policies := make([]*env.Env, v.config.Workers), make([]agent.Policy, v.config.Workers)
-	return tallies, parallel.For(v.config.Workers, len(tallies), func(worker, i int) error {
+func (v *validator) playNamed(ctx context.Context, spec catalog.Spec, name string, most []limits) ([]tally, error) {
+	rule, err := spec.Policy(name)
+	if err != nil {
+		return nil, err
+	}
+	return v.play(ctx, rule.New, most)
+}
+
+// play plays the first episodes, one for each of the limits.
+func (v *validator) play(ctx context.Context, newPolicy func() agent.Policy, most []limits) ([]tally, error) {
+	tallies := make([]tally, len(most))
+	envs, policies := make([]*env.Env, v.workers), make([]agent.Policy, v.workers)
+	return tallies, parallel.For(v.workers, len(tallies), func(worker, i int) (err error) {
 		if envs[worker] == nil {
-			envs[worker], policies[worker] = env.New(v.config.Setup), newPolicy()
+			envs[worker], policies[worker] = env.New(v.setup), newPolicy()
 		}
-		e, policy := envs[worker], policies[worker]
-		agent.Begin(e, policy, rng.EpisodeSeed(v.config.Options.Seed, rng.Validation, uint64(i)))
-		cost, rows := 0.0, int64(0)
-		for !e.Over() && (!limited || cost <= v.limits[i]) {
-			rows += rowsOf(e.View())
-			step, err := e.Step(policy.Act(e.View()))
-			if err != nil || ctx.Err() != nil {
-				return cmp.Or(err, ctx.Err())
-			}
-			cost -= step.Reward
-		}
-		result := e.Result()
-		jobs := len(result.Jobs)
-		tallies[i] = tally{result.Cost, result.MeanJCT() * float64(jobs), jobs, result.Decisions, rows}
-		return nil
+		tallies[i], err = measure(ctx, envs[worker], policies[worker], rng.EpisodeSeed(v.seed, rng.Validation, uint64(i)), most[i])
+		return err
 	})
 }
 
-func sum(tallies []tally) (total tally) {
-	for _, t := range tallies {
-		total = tally{total.cost + t.cost, total.jct + t.jct, total.jobs + t.jobs, total.decisions + t.decisions, total.rows + t.rows}
+// validationDue spaces validations by the work done since the last, and not by the clock, so
+// that they repeat.
+func (t *trainer) validationDue() bool {
+	if !t.validator.usable {
+		return false
 	}
-	return total
+	since := t.Rows - t.ValidatedRows
+	return t.Unvalidated || since > 0 && (t.done() >= 1 || !t.imitating() && since >= validationGap*t.validator.reference.rows)
 }
 
-const (
-	// wholeStreamJobs is the longest default stream. Streams up to it are never shortened.
-	wholeStreamJobs = 200
-	// An episode of up to fewJobs may take a whole validation's work, since a cut would leave
-	// little of its variety. A longer one gets only its share.
-	fewJobs = 1000
-)
-
-// Shorten cuts a trace or a long stream to its first jobs, if an episode under the policy is too
-// much work for a validation. Otherwise it returns the setup itself. Give the result
-// as Config.Setup and the original in Config.Variants, so that training still draws on every job.
-func Shorten(ctx context.Context, setup *env.Setup, policy agent.Policy) (*env.Setup, error) {
-	s := setup.Scenario()
-	if s.Kind == workload.Batch || s.Kind == workload.Stream && s.Jobs <= wholeStreamJobs {
-		return setup, nil
+// validate scores the averaged weights. It returns nil if the time ran out first.
+func (t *trainer) validate(ctx context.Context) (*Validation, error) {
+	ctx, cancel := t.whileValidating(ctx)
+	defer cancel()
+	v := t.validator
+	score, err := v.score(ctx, t.averagePolicy)
+	if outOfTime(ctx, err) {
+		v.usable = false
+		return nil, nil
 	}
-	const share = validationRows / leastValidations
-	limit := int64(share)
-	if s.Jobs <= fewJobs {
-		limit = validationRows
+	if err != nil {
+		return nil, err
 	}
-	for ; s.Jobs > leastEpisodeJobs; limit = share {
-		arrived, ended, err := playUpTo(ctx, setup, policy, limit)
-		if err != nil || ended {
-			return setup, err
-		}
-		s.Jobs = max(leastEpisodeJobs, min(arrived, s.Jobs*2/3))
-		if setup, err = setup.WithScenario(s); err != nil {
-			return nil, err
-		}
-	}
-	return setup, nil
-}
-
-// playUpTo plays an episode for at most so many rows, and counts the jobs that came in that time.
-func playUpTo(ctx context.Context, setup *env.Setup, policy agent.Policy, rows int64) (arrived int, ended bool, err error) {
-	e := env.New(setup)
-	agent.Begin(e, policy, rng.EpisodeSeed(0, rng.Validation, 0))
-	for !e.Over() && rows > 0 {
-		jobs := e.View().Jobs()
-		arrived = max(arrived, jobs[len(jobs)-1].ID()+1)
-		rows -= rowsOf(e.View())
-		if _, err := e.Step(policy.Act(e.View())); err != nil || ctx.Err() != nil {
-			return 0, false, cmp.Or(err, ctx.Err())
-		}
-	}
-	return arrived, e.Over(), nil
+	t.ValidatedRows, t.Unvalidated = t.Rows, false
+	return &Validation{Score: score, Baselines: v.baselines, Best: score < t.bestScore, Jobs: v.setup.Scenario().Jobs}, nil
 }

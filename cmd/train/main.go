@@ -12,34 +12,23 @@ import (
 	"github.com/dagym/dagym/internal/command/train"
 )
 
-const description = `Train a graph-neural scheduler, and compare it with the baselines.
+const description = `Train a graph-neural scheduler, and compare it with the tuned baselines.
 
 Examples:
 
   train --out runs/first --time 1m
+  train --out runs/slots --benchmark slots-v1 --time 15m
   train --out runs/tpch --workload decima-sim/spark_env/tpch --interval 25 --time 15m
   train --out runs/wide --load-range 0.5,0.9 --size-range 25,100 --steps 20000000
   train --out runs/mine --workload spark-events/ --holdout 0.3 --init pretrained
   train --out runs/tpch --resume`
 
-type command struct {
-	cli.Common
-	train.Flags
-}
+type command struct{ train.Flags }
 
 func (c *command) Run(ctx context.Context) error {
-	if path, ok := c.SavedConfig(); ok {
-		// The run's own flags fill in those that this command line leaves out.
-		var merged command
-		if err := cli.Parse("train", &merged, append([]string{"--config", path}, os.Args[1:]...)); err != nil {
-			return err
-		}
-		merged.TakeBudget(&c.Flags)
-		c = &merged
-	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return train.Run(ctx, &c.Flags, os.Stdout, os.Stderr)
+	return train.Run(ctx, &c.Flags, os.Args[1:], os.Stdout, os.Stderr)
 }
 
 func main() {

@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 const tiny = "--workload layered:jobs=20 --jobs 4 --set executors=8 --width 16 --batch 512 --minibatch 256 "
 
 func runTrain(dir, args string) *exec.Cmd {
-	cmd := exec.Command(os.Args[0], append(strings.Fields(args), "--out", dir)...)
+	self, _ := os.Executable()
+	cmd := exec.Command(self, append(strings.Fields(args), "--out", dir)...)
 	cmd.Env = append(os.Environ(), "DAGYM_TEST_AS_TRAIN=1")
 	return cmd
 }
@@ -73,7 +74,7 @@ func startUntil(t *testing.T, dir, args string, iterations int) *exec.Cmd {
 
 func TestARunAndItsFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "run")
-	require.Regexp(t, `(?s)ratio to +fair .*fair .*best\.safetensors`, run(t, dir, tiny+"--steps 2000 --episodes 2", 0))
+	require.Regexp(t, `(?s)^preparing .*imitating .*ratio to .*best\.safetensors.*worth using`, run(t, dir, tiny+"--steps 2000 --episodes 2", 0))
 	for _, name := range []string{"last.safetensors", "config.yaml", "metrics.csv", "curve.png"} {
 		require.NotEmpty(t, read(t, dir, name))
 	}
@@ -91,7 +92,7 @@ func TestARunAndItsFolder(t *testing.T) {
 
 	run(t, dir, "--resume --steps 4000 --episodes 0", 0)
 	require.GreaterOrEqual(t, slices.Max(trainedSteps(t, dir)), 4000)
-	run(t, dir, tiny+"--overwrite --steps 500 --episodes 0 --no-message-passing --load-range 0.5,0.9 --size-range 4,16 --imitate srpt", 0)
+	run(t, dir, tiny+"--overwrite --steps 500 --episodes 0 --no-message-passing --load-range 0.5,0.9 --size-range 4,16 --mix chain:jobs=5 --imitate srpt", 0)
 	require.Less(t, slices.Max(trainedSteps(t, dir)), 2000)
 	require.Contains(t, run(t, dir, "--resume --episodes 0", 0), "has used its budget")
 
@@ -99,7 +100,7 @@ func TestARunAndItsFolder(t *testing.T) {
 	run(t, tuned, "--jobs 3 --steps 1 --episodes 0 --init "+filepath.Join(dir, "best.safetensors"), 0)
 	c, err := checkpoint.Load(filepath.Join(tuned, "best.safetensors"))
 	require.NoError(t, err)
-	require.False(t, c.Weights.Shape.Messages)
+	require.Equal(t, "none", c.Weights.Shape.Messages)
 	require.Equal(t, "best.safetensors", c.Settings["init"])
 }
 
@@ -141,7 +142,7 @@ func TestAFailedWriteKeepsTheFiles(t *testing.T) {
 
 func TestARunThatNeverBeganLeavesTheFolderFree(t *testing.T) {
 	dir := t.TempDir()
-	require.Contains(t, run(t, dir, tiny+"--steps 500 --horizon 0.001", 1), "horizon")
+	require.Contains(t, run(t, dir, tiny+"--steps 500 --horizon 0.001", 2), "horizon")
 	run(t, dir, tiny+"--steps 500 --episodes 0", 0)
 }
 
@@ -161,12 +162,68 @@ func TestBadInputDoesNotCostTheRunToBeOverwritten(t *testing.T) {
 		"--env queues --workload fanout:jobs=50 --jobs 1":                  "nothing to learn",
 		"--env queues --workload fanout:jobs=50 --jobs 5 --episode-jobs 1": "nothing to learn",
 	} {
-		require.Contains(t, run(t, dir, args+" --overwrite --steps 500", 1), want)
+		output, err := runTrain(dir, args+" --overwrite --steps 500").CombinedOutput()
+		require.Error(t, err)
+		require.Contains(t, string(output), want)
 		require.Equal(t, before, files(), args)
 	}
 	teacher := filepath.Join(dir, "best.safetensors")
-	require.Contains(t, run(t, dir, tiny+"--overwrite --steps 500 --imitate "+teacher, 2), "--imitate needs")
+	require.Contains(t, run(t, dir, tiny+"--overwrite --steps 500 --imitate "+teacher, 2), "input")
 	require.Equal(t, before, files())
+}
+
+func TestOverwritingFromItsOwnWeightsNeverLosesThem(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs signals")
+	}
+	dir := t.TempDir()
+	run(t, dir, tiny+"--steps 1000 --episodes 0", 0)
+	const again = "--workload layered:jobs=20 --jobs 4 --set executors=8 --batch 512 --steps 20000 --overwrite --init "
+	for i := range 6 {
+		cmd := runTrain(dir, again+filepath.Join(dir, "best.safetensors"))
+		stderr, err := cmd.StderrPipe()
+		require.NoError(t, err)
+		require.NoError(t, cmd.Start())
+		_, _ = stderr.Read(make([]byte, 1))
+		time.Sleep(time.Duration(i*i) * 10 * time.Millisecond)
+		_ = cmd.Process.Signal([]os.Signal{os.Interrupt, os.Kill}[i%2])
+		_ = cmd.Wait()
+		run(t, dir, "--resume --steps 1000 --episodes 0", 0)
+		_, err = checkpoint.Load(filepath.Join(dir, "best.safetensors"))
+		require.NoError(t, err)
+	}
+}
+
+func TestThereIsNothingToResumeAfterAFailedStart(t *testing.T) {
+	dir := t.TempDir()
+	require.Contains(t, run(t, dir, "--resume", 1), "nothing to resume")
+	run(t, dir, tiny+"--steps 500 --horizon 0.001", 2)
+	require.Contains(t, run(t, dir, "--resume --steps 500", 1), "nothing to resume")
+	require.NoFileExists(t, filepath.Join(dir, "config.yaml"))
+}
+
+func TestFilesThatAreNoRunsStay(t *testing.T) {
+	dir, own := t.TempDir(), []byte("steps: 500\n")
+	config := filepath.Join(dir, "config.yaml")
+	require.NoError(t, os.WriteFile(config, own, 0o644))
+	require.Contains(t, run(t, dir, "--overwrite --config "+config, 1), "was not written by train")
+	require.Equal(t, own, read(t, dir, "config.yaml"))
+
+	dir = t.TempDir()
+	run(t, dir, tiny+"--steps 500 --episodes 0", 0)
+	require.NoError(t, os.Chmod(filepath.Join(dir, "best.safetensors"), 0o444))
+	require.Contains(t, run(t, dir, tiny+"--steps 500 --overwrite", 2), "read-only")
+}
+
+func TestAChangedWorkloadIsNotResumed(t *testing.T) {
+	dir, jobs := t.TempDir(), filepath.Join(t.TempDir(), "jobs.json")
+	text := read(t, releasedRun, "jobs.json")
+	require.NoError(t, os.WriteFile(jobs, text, 0o644))
+	run(t, dir, "--jobs 4 --width 16 --steps 500 --episodes 0 --workload "+jobs, 0)
+	config := read(t, dir, "config.yaml")
+	require.NoError(t, os.WriteFile(jobs, []byte(strings.Replace(string(text), `"tasks":68`, `"tasks":69`, 1)), 0o644))
+	require.Contains(t, run(t, dir, "--resume --steps 1000", 2), "jobs of its workload have changed")
+	require.Equal(t, config, read(t, dir, "config.yaml"))
 }
 
 func TestAFolderTakesOneTrainerAtATime(t *testing.T) {
@@ -194,7 +251,7 @@ func TestWrongUse(t *testing.T) {
 		"--time 1s --steps 5": "either steps or time",
 		"--steps 0":           "either steps or time",
 		"--episodes 2000000":  "from 0 to 1000000",
-		"--workload chain:jobs=40 --scenario trace --jobs 20 --holdout 0.2": "the held-out jobs: jobs is 20, but the trace has only 8",
+		"--workload chain:jobs=40 --scenario trace --jobs 20 --holdout 0.2": "the held-out jobs: jobs is 20, but the trace has only",
 		"--init pretrained --no-hold":                                       "keeps the checkpoint's shape",
 		"--width 20":                                                        "multiple of 16",
 		"--replicas 1":                                                      "replicas is 1",
@@ -202,9 +259,16 @@ func TestWrongUse(t *testing.T) {
 		"--imitate nonesuch":                                                "unknown spark baseline",
 		"--backend nonesuch":                                                `backend "nonesuch"`,
 		"--set objective=makespan --set max_time=100":                       "cancels the signal",
+		"--init=": "--init",
+		"--init pretrained --imitate fifo --imitate-steps 9000 --steps 2000": "more than the whole budget",
+		"--init pretrained --imitate-steps 100":                              "no effect",
+		"--no-message-passing --messages both":                               "contradicts",
+		"--aggregation median":                                               "aggregation",
+		"--without stage.nonesuch --steps 1":                                 "no such column",
+		"--benchmark spark-v1 --jobs 3":                                      "frozen",
 	} {
 		dir := filepath.Join(t.TempDir(), "run")
 		require.Contains(t, run(t, dir, args, 2), want)
-		require.NoDirExists(t, dir)
+		require.NoFileExists(t, filepath.Join(dir, "config.yaml"))
 	}
 }

@@ -5,59 +5,65 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/dagym/dagym/agent/ppo"
-	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/internal/command/evaluate"
+	"github.com/dagym/dagym/internal/lineup"
+	"github.com/dagym/dagym/report"
 )
 
 // reportingSeed is where evaluate begins, too.
 const reportingSeed = 1000
 
-// compare prints the closing comparison of the best checkpoint with the baselines.
-func (f *Flags) compare(ctx context.Context, spec catalog.Spec, config ppo.Config, stdout io.Writer) error {
-	var names []string
-	for _, baseline := range config.Baselines {
-		names = append(names, baseline.Name)
-	}
-	names = append(names, filepath.Join(f.Out, ppo.BestFile))
-	lineup, err := evaluate.NewLineup(spec, names)
+// compare prints the closing comparison of the best checkpoint with the tuned baselines.
+func (f *Flags) compare(ctx context.Context, config ppo.Config, result ppo.Result, stdout io.Writer) error {
+	spec := config.Spec
+	spec.HeldOut = spec.Holdout != 0
+	setup, err := spec.Open()
 	if err != nil {
 		return err
 	}
-	notes := []string{"The baselines have their default settings; evaluate --tune fits them to the workload."}
-	short, err := ppo.Shorten(ctx, lineup.Plan.Setup, config.Baselines[0].New())
-	if err != nil {
-		return err
-	}
-	if whole, jobs := lineup.Plan.Setup.Scenario().Jobs, short.Scenario().Jobs; jobs < whole {
-		notes = append(notes, fmt.Sprintf("Only the first %d of the %d jobs were played; evaluate plays them all.", jobs, whole))
-		spec.Scenario, spec.Jobs = string(short.Scenario().Kind), jobs
-		if lineup, err = evaluate.NewLineup(spec, names); err != nil {
+	var notes, names []string
+	if scenario := setup.Scenario(); result.QuickJobs < scenario.Jobs {
+		notes = append(notes, fmt.Sprintf("Only the first %d of the %d jobs were played; evaluate plays them all.", result.QuickJobs, scenario.Jobs))
+		scenario.Jobs = result.QuickJobs
+		if setup, err = setup.WithScenario(scenario); err != nil {
 			return err
 		}
 	}
-	lineup.Plan.Seed, lineup.Plan.Episodes, lineup.Plan.Workers = reportingSeed, f.Episodes, config.Workers
-	records, err := lineup.Plan.Play(ctx)
+	// The lineup tunes a bare name as evaluate does, however little time the run had for that.
+	for _, baseline := range result.Baselines {
+		names = append(names, ruleOf(baseline))
+	}
+	l, err := lineup.On(spec, setup, lineup.Named(append(slices.Compact(names), filepath.Join(f.Out, ppo.BestFile))...))
 	if err != nil {
 		return err
 	}
-	comparison, err := lineup.Compare(records)
+	if err := l.Tune(ctx, lineup.Auto, config.Workers); err != nil {
+		return err
+	}
+	comparison, err := l.Compare(ctx, lineup.Seeds(reportingSeed, f.Episodes), config.Workers)
 	if err != nil {
 		return err
 	}
 	comparison.Notes = append(comparison.Notes, notes...)
-	_, err = fmt.Fprint(stdout, comparison)
+	_, err = fmt.Fprintf(stdout, "%s\n%s\n", comparison, advice(comparison.Policies[len(comparison.Policies)-1].BestBaseline))
 	return err
 }
 
-// checkHeldOut finds before the training what would stop the closing comparison.
-func (f *Flags) checkHeldOut(spec catalog.Spec) error {
-	if spec.HeldOut = true; spec.Holdout == 0 || f.Episodes == 0 {
-		return nil
+// advice says in one sentence whether the trained policy is worth using.
+func advice(d *report.Difference) string {
+	if d == nil {
+		return "It cannot be told whether the trained policy is worth using, since no baseline compares with it."
 	}
-	if _, err := spec.Open(); err != nil {
-		return fmt.Errorf("the held-out jobs: %w", err)
+	against := fmt.Sprintf("its cost is %.3f times that of %s, the best tuned baseline", float64(d.Ratio), d.Against)
+	switch d.Verdict {
+	case report.Better:
+		return fmt.Sprintf("The trained policy is worth using: %s, and the gain is clear.", against)
+	case report.Worse:
+		return fmt.Sprintf("The trained policy is not worth using: %s; use that, or train for longer.", against)
+	case report.Unclear, report.Same:
+		return fmt.Sprintf("The trained policy is not yet worth using: %s, which is a tie on these episodes.", against)
 	}
-	return nil
+	return fmt.Sprintf("It cannot be told whether the trained policy is worth using (%s).", d.Withheld)
 }

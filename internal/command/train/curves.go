@@ -2,6 +2,7 @@ package train
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -27,17 +28,16 @@ var metricColumns = []string{
 
 // curves keeps metrics.csv, the TensorBoard events and the picture.
 type curves struct {
-	dir       string
-	baselines []ppo.Baseline
-	table     *os.File
-	size      int64
-	events    *tensorboard.Writer
-	picture   chart.LearningCurve
-	drawn     time.Time
+	dir     string
+	table   *os.File
+	size    int64
+	events  *tensorboard.Writer
+	picture chart.LearningCurve
+	drawn   time.Time
 }
 
-func newCurves(dir string, baselines []ppo.Baseline) *curves {
-	return &curves{dir: dir, baselines: baselines, drawn: time.Now(), picture: chart.LearningCurve{
+func newCurves(dir string) *curves {
+	return &curves{dir: dir, drawn: time.Now(), picture: chart.LearningCurve{
 		Title: "Learning curve", XLabel: "minutes of training", YLabel: "objective on the validation episodes", Name: "learned",
 	}}
 }
@@ -50,7 +50,8 @@ func metricsOf(p ppo.Progress) map[string]float64 {
 		m["rollout_seconds"], m["advantage_seconds"], m["update_seconds"] = p.Rollout.Seconds(), p.Advantages.Seconds(), p.Update.Seconds()
 	}
 	if v := p.Validation; v != nil {
-		m["validation_score"], m["validation_ratio"], m["validation_seconds"] = v.Score, v.Score/slices.Min(v.Baselines), p.Validate.Seconds()
+		best := slices.MinFunc(v.Baselines, func(a, b ppo.Baseline) int { return cmp.Compare(a.Score, b.Score) })
+		m["validation_score"], m["validation_ratio"], m["validation_seconds"] = v.Score, v.Score/best.Score, p.Validate.Seconds()
 	}
 	return m
 }
@@ -80,8 +81,8 @@ func (c *curves) add(p ppo.Progress) error {
 	}
 	c.picture.Points = append(c.picture.Points, chart.Point{X: p.Elapsed.Minutes(), Y: p.Validation.Score})
 	c.picture.Baselines = c.picture.Baselines[:0]
-	for i, baseline := range c.baselines {
-		c.picture.Baselines = append(c.picture.Baselines, chart.Level{Name: baseline.Name, Value: p.Validation.Baselines[i]})
+	for _, baseline := range p.Validation.Baselines {
+		c.picture.Baselines = append(c.picture.Baselines, chart.Level{Name: ruleOf(baseline.Name), Value: baseline.Score})
 	}
 	if time.Since(c.drawn) > drawEvery {
 		return c.draw()

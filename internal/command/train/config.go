@@ -1,0 +1,145 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/dagym/dagym/agent/ppo"
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/learner/network"
+	"github.com/dagym/dagym/internal/lineup"
+)
+
+// check refuses flags that are wrong whatever the folder and the workload.
+func (f *Flags) check() error {
+	switch {
+	case f.Out == "":
+		return cli.Usagef("--out DIR is required")
+	case f.Resume && f.Overwrite:
+		return cli.Usagef("give either --resume or --overwrite, not both")
+	case f.Episodes < 0 || f.Episodes > lineup.MaxEpisodes:
+		return cli.Usagef("--episodes is %d; it must be from 0 to %d", f.Episodes, lineup.MaxEpisodes)
+	}
+	return nil
+}
+
+// foldMessagePassing writes --no-message-passing as --messages none.
+func (r *Recipe) foldMessagePassing() error {
+	if r.MessagePassing {
+		return nil
+	}
+	if r.Messages != network.None && r.Messages != network.DefaultArchitecture().Messages {
+		return cli.Usagef("--no-message-passing contradicts --messages %s", r.Messages)
+	}
+	r.Messages, r.MessagePassing = network.None, true
+	return nil
+}
+
+// config turns the flags into a trainer's config, all but its Report, and opens its scenario.
+// It fills in the flags that were left to defaults, so that config.yaml says what the run used.
+func (f *Flags) config() (c ppo.Config, setup *env.Setup, err error) {
+	spec, err := f.Spec()
+	if err != nil {
+		return c, nil, err
+	}
+	spec.Split = f.Split
+	if c, err = ppo.NewConfig(spec); err != nil {
+		return c, nil, err
+	}
+	if setup, err = c.Spec.Open(); err != nil {
+		return c, nil, err
+	}
+	if err := cmp.Or(f.checkHeldOut(c.Spec), f.checkInit(c.Options)); err != nil {
+		return c, nil, err
+	}
+	if c.Workers, err = cli.Workers(f.Workers); err != nil {
+		return c, nil, err
+	}
+	f.fillDefaults(c.Options, setup)
+	f.apply(&c)
+	if err := c.Check(); err != nil {
+		return c, nil, cli.Usagef("%w", err)
+	}
+	return c, setup, nil
+}
+
+func (f *Flags) checkInit(defaults ppo.Options) error {
+	reshaped := f.Width != defaults.Width || f.Depth != defaults.Depth || f.Aggregation != defaults.Aggregation || f.Messages != defaults.Messages
+	if f.Init != "" && (reshaped || f.Hold != nil || len(f.Without) > 0) {
+		return cli.Usagef("--init keeps the checkpoint's shape, so --width, --depth, --aggregation, --messages, --without and --[no-]hold cannot be given with it")
+	}
+	return nil
+}
+
+// checkHeldOut finds before the training what would stop the closing comparison.
+func (f *Flags) checkHeldOut(spec catalog.Spec) error {
+	if spec.Holdout == 0 || f.Episodes == 0 {
+		return nil
+	}
+	spec.HeldOut = true
+	if _, err := spec.Open(); err != nil {
+		return fmt.Errorf("the held-out jobs: %w", err)
+	}
+	return nil
+}
+
+func (f *Flags) fillDefaults(defaults ppo.Options, setup *env.Setup) {
+	if f.Time == nil && f.Steps == nil {
+		f.Time = new(defaultTime)
+	}
+	if f.Entropy == nil {
+		f.Entropy = &defaults.Entropy
+	}
+	if f.Init == "" {
+		f.Imitate, f.Hold = cmp.Or(f.Imitate, ppo.BestRule), cmp.Or(f.Hold, &defaults.Hold)
+	} else {
+		f.Imitate = cmp.Or(f.Imitate, ppo.NoTeacher)
+	}
+	// A benchmark's name fixes these for good.
+	if f.Benchmark == "" {
+		f.Env, f.Scenario, f.Set = setup.Model().Name, string(setup.Scenario().Kind), setup.Settings()
+	}
+}
+
+func (f *Flags) apply(c *ppo.Config) {
+	c.Dir, c.Teacher, c.Init, c.Settings = f.Out, f.Imitate, f.Init, f.recorded()
+	if f.Time != nil {
+		c.Time = *f.Time
+	}
+	if f.Steps != nil {
+		c.Steps = *f.Steps
+	}
+	c.Variety = catalog.Variety{LoadRange: f.LoadRange, SizeRange: f.SizeRange}
+	if len(f.Mix) > 0 {
+		for _, name := range append([]string{""}, f.Mix...) {
+			c.Variety.Workloads = append(c.Variety.Workloads, catalog.Share{Workload: name})
+		}
+	}
+	c.Options = ppo.Options{
+		Seed: f.Seed, Backend: f.Backend, Width: f.Width, Depth: f.Depth, Aggregation: f.Aggregation, Messages: f.Messages,
+		Without: f.Without, Hold: f.Hold == nil || *f.Hold, Batch: f.Batch, Replicas: f.Replicas, EpisodeJobs: f.EpisodeJobs,
+		Horizon: f.Horizon, Lookahead: f.Lookahead, Epochs: f.Epochs, Minibatch: f.Minibatch,
+		LearningRate: f.LearningRate, Entropy: *f.Entropy, ImitateSteps: f.ImitateSteps,
+	}
+}
+
+// recorded is what a checkpoint says of the flags. Package ppo adds the model's settings.
+func (f *Flags) recorded() map[string]string {
+	values := map[string]string{}
+	for name, value := range f.byName() {
+		values[name] = fmt.Sprint(value)
+	}
+	delete(values, "set")
+	if len(f.Mix) > 0 {
+		var names []string
+		for _, name := range f.Mix {
+			names = append(names, filepath.Base(name))
+		}
+		values["mix"] = strings.Join(names, " ")
+	}
+	return values
+}

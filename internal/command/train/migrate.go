@@ -1,0 +1,54 @@
+package train
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/dagym/dagym/agent/ppo"
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/internal/learner/checkpoint"
+	"github.com/dagym/dagym/workload"
+)
+
+// migrate spells out what a config.yaml of dagym.run/1 left to defaults that have since changed.
+func (f *Flags) migrate() {
+	if !slices.ContainsFunc(f.Config, func(path string) bool { return beginsWith(path, firstHeading) }) {
+		return
+	}
+	f.Env = cmp.Or(f.Env, "spark")
+	set := map[string]string{"estimates": "exact"}
+	if f.Env == "spark" {
+		set["interpolation"] = "decima"
+	}
+	maps.Copy(set, f.Set)
+	if set["estimates"] != "noisy" {
+		delete(set, "estimate_noise")
+	}
+	f.Set = set
+	if f.Holdout != 0 {
+		f.Split = catalog.ShuffledSplit
+	}
+	// That version wrote a length of imitation whether or not it had a teacher or the steps for it.
+	if f.Imitate = cmp.Or(f.Imitate, ppo.NoTeacher); f.Imitate == ppo.NoTeacher {
+		f.ImitateSteps = 0
+	} else if f.Steps != nil {
+		f.ImitateSteps = min(f.ImitateSteps, *f.Steps)
+	}
+	if last, err := checkpoint.Load(filepath.Join(f.Out, ppo.LastFile)); err == nil && f.Resume {
+		f.takeArrivals(last.Settings)
+	}
+}
+
+// takeArrivals fills in the scenario from what a checkpoint recorded.
+func (f *Flags) takeArrivals(recorded map[string]string) {
+	f.Scenario = cmp.Or(f.Scenario, recorded["scenario"])
+	if jobs, err := strconv.Atoi(recorded["jobs"]); err == nil && f.Jobs == nil && recorded["scenario"] != string(workload.Trace) {
+		f.Jobs = &jobs
+	}
+	if interval, err := strconv.ParseFloat(recorded["interval"], 64); err == nil && interval > 0 && f.Interval == nil && f.Load == nil {
+		f.Interval = &interval
+	}
+}
