@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagym/dagym/internal/file/text"
 )
@@ -19,12 +20,14 @@ const (
 	maxPath    = 512
 )
 
-// Folder is the contents of an archive, for one goroutine, which reads one file at a time.
-// It lists files in the archive's own order, in which they are quickest to read.
+// Folder is the contents of an archive. One file is read at a time: the first read of a file
+// waits until the one before has been closed. It lists files in the archive's own order, in which
+// they are quickest to read.
 type Folder struct {
 	entries   map[string]*entry
 	allowance *text.Allowance
 	tape      *tape
+	reading   sync.Mutex
 }
 
 // Open reads the list of the files in a zip file, or in a tar file, which may be compressed.
@@ -111,7 +114,7 @@ func (f *Folder) Open(name string) (fs.File, error) {
 	if e == nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
-	return &file{entry: e, allowance: f.allowance}, nil
+	return &file{entry: e, folder: f}, nil
 }
 
 // ReadDir implements fs.ReadDirFS, but does not sort.

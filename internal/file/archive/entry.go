@@ -27,23 +27,25 @@ func (*entry) Sys() any            { return nil }
 
 // file is an entry that has been opened.
 type file struct {
-	entry     *entry
-	allowance *text.Allowance
-	contents  io.ReadCloser
+	entry    *entry
+	folder   *Folder
+	contents io.ReadCloser
 }
 
 func (f *file) Stat() (fs.FileInfo, error) { return f.entry, nil }
 
 // Allowance makes package text hold all the archive's files to one limit.
-func (f *file) Allowance() *text.Allowance { return f.allowance }
+func (f *file) Allowance() *text.Allowance { return f.folder.allowance }
 
 func (f *file) Read(p []byte) (int, error) {
 	if !f.entry.mode.IsRegular() {
 		return 0, errors.New("not a regular file")
 	}
 	if f.contents == nil {
+		f.folder.reading.Lock()
 		contents, err := f.entry.open()
 		if err != nil {
+			f.folder.reading.Unlock()
 			return 0, err
 		}
 		f.contents = contents
@@ -55,5 +57,8 @@ func (f *file) Close() error {
 	if f.contents == nil {
 		return nil
 	}
-	return f.contents.Close()
+	defer f.folder.reading.Unlock()
+	contents := f.contents
+	f.contents = nil
+	return contents.Close()
 }

@@ -1,6 +1,7 @@
 package wfformat
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,9 +39,17 @@ type document struct {
 	name string
 }
 
+// makespan takes any value, since a workflow can be played without one.
 type makespan struct {
-	Makespan          float64 `json:"makespan"`
-	MakespanInSeconds float64 `json:"makespanInSeconds"`
+	Makespan          any `json:"makespan"`
+	MakespanInSeconds any `json:"makespanInSeconds"`
+}
+
+// seconds is 0 if there is no number.
+func (m makespan) seconds() float64 {
+	old, _ := m.Makespan.(float64)
+	current, _ := m.MakespanInSeconds.(float64)
+	return cmp.Or(current, old)
 }
 
 type section struct {

@@ -38,7 +38,7 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 		return nil, err
 	}
 	job.Template = doc.template(tasks)
-	if makespan, err := workload.FromSeconds(cmp.Or(doc.Execution.MakespanInSeconds, doc.MakespanInSeconds, doc.Makespan)); err == nil {
+	if makespan, err := workload.FromSeconds(cmp.Or(doc.Execution.seconds(), doc.seconds())); err == nil {
 		job.Recorded = makespan
 	}
 	result.Jobs = slices.Values([]*workload.Job{job})
