@@ -157,17 +157,18 @@ func (l *Log) replay(r *row, recordedMean Figure) *Replay {
 			simulated[i] += e.Completions[job.ID].Seconds() / episodes
 		}
 	}
-	jobs, shares := make([]ReplayedJob, len(l.Jobs)), make([]float64, len(l.Jobs))
-	for i, job := range l.Jobs {
-		jobs[i] = ReplayedJob{ID: job.ID, Name: job.Name, Recorded: Figure(job.Completion.Seconds()), Simulated: Figure(simulated[i])}
-		shares[i] = jobs[i].offBy() / job.Completion.Seconds()
+	replay := &Replay{MeanJCT: Figure(mean(simulated)), MeanError: Figure(mean(simulated))/recordedMean - 1}
+	shares := make([]float64, len(l.Jobs))
+	for i, logged := range l.Jobs {
+		job := ReplayedJob{ID: logged.ID, Name: logged.Name, Recorded: Figure(logged.Completion.Seconds()), Simulated: Figure(simulated[i])}
+		shares[i] = job.offBy() / logged.Completion.Seconds()
+		replay.Worst = append(replay.Worst, job)
+		slices.SortStableFunc(replay.Worst, func(a, b ReplayedJob) int { return cmp.Compare(b.offBy(), a.offBy()) })
+		replay.Worst = replay.Worst[:min(len(replay.Worst), worstJobs)]
 	}
 	slices.Sort(shares)
-	slices.SortStableFunc(jobs, func(a, b ReplayedJob) int { return cmp.Compare(b.offBy(), a.offBy()) })
-	return &Replay{
-		MeanJCT: Figure(mean(simulated)), MeanError: Figure(mean(simulated))/recordedMean - 1,
-		MedianError: Figure(percentile(shares, 0.5)), Worst: slices.Clone(jobs[:min(worstJobs, len(jobs))]),
-	}
+	replay.MedianError = Figure(percentile(shares, 0.5))
+	return replay
 }
 
 func (j ReplayedJob) offBy() float64 { return math.Abs(float64(j.Simulated - j.Recorded)) }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,8 @@ type Study struct {
 	Draw bool
 	// Each, if not nil, sees every episode, one at a time and in order. An error stops the play.
 	Each func(point, entrant int, seed uint64, result env.Result, episode report.Episode) error
+	// Progress, if not nil, is called after every episode.
+	Progress func()
 
 	sample *page.Sample
 }
@@ -96,6 +99,9 @@ func (s *Study) observer(index int, jobs *jobsFile) eachResult {
 			s.sample.Add(row, played[entrant], result)
 		}
 		played[entrant]++
+		if s.Progress != nil {
+			s.Progress()
+		}
 		if jobs != nil {
 			if err := jobs.add(point.Value, p.Name, seed, result); err != nil {
 				return err
@@ -160,10 +166,19 @@ func (s *Study) WriteJSON(w io.Writer) error {
 	}{s.Sweep, s.Points})
 }
 
-// WriteJSON writes a value as all of a study's JSON is written: indented, and with text as it is.
+// WriteJSON writes a value as all of a study's JSON is written: indented, and safe for a terminal.
 func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	escape := func(control string) string { return fmt.Sprintf(`\u%04x`, []rune(control)[0]) }
+	_, err := io.WriteString(w, highControls.ReplaceAllStringFunc(encoded.String(), escape))
+	return err
 }
+
+// highControls are the control characters that JSON does not escape by itself.
+var highControls = regexp.MustCompile(`[\x{7f}-\x{9f}]`)

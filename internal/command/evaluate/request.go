@@ -14,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/command/cli"
 	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/internal/lineup"
@@ -22,10 +21,7 @@ import (
 )
 
 // The episodes of a comparison, unless a benchmark or the user names others.
-const (
-	DefaultSeed     = 1000
-	DefaultEpisodes = 30
-)
+const defaultSeed, defaultEpisodes = 1000, 30
 
 // Request is one use of the command evaluate. The fields follow its flags.
 type Request struct {
@@ -84,13 +80,14 @@ func (r *Request) Run(ctx context.Context, out io.Writer) error {
 
 // open adds the groups to the entrants. Of jobs that are held out, those are the ones played.
 func (r *Request) open(spec catalog.Spec, entrants []lineup.Entrant) (*lineup.Study, error) {
+	var members []lineup.Entrant
 	for _, group := range r.Groups {
 		name, list, _ := strings.Cut(group, "=")
 		if name == "" || list == "" || strings.ContainsAny(name, `:/\`) {
 			return nil, cli.Usagef("--group %s: give a name and its policies, as in ppo=a/best.safetensors,b/best.safetensors", group)
 		}
 		for policy := range strings.SplitSeq(list, ",") {
-			entrants = append(entrants, lineup.Entrant{Policy: policy, Group: name})
+			members = append(members, lineup.Entrant{Policy: policy, Group: name})
 		}
 	}
 	seeds, err := r.seeds(spec)
@@ -102,12 +99,17 @@ func (r *Request) open(spec catalog.Spec, entrants []lineup.Entrant) (*lineup.St
 	if err != nil {
 		return nil, err
 	}
+	for _, point := range study.Points {
+		if err := point.Lineup.Add(members...); err != nil {
+			return nil, err
+		}
+	}
 	study.Seeds, study.Workers = seeds, r.Workers
 	return study, nil
 }
 
 func (r *Request) seeds(spec catalog.Spec) ([]uint64, error) {
-	seed, episodes := uint64(DefaultSeed), DefaultEpisodes
+	seed, episodes := uint64(defaultSeed), defaultEpisodes
 	if benchmark, err := catalog.FindBenchmark(spec.Benchmark); err == nil {
 		seed, episodes = benchmark.Seed, benchmark.Episodes
 	}
@@ -135,10 +137,7 @@ func (r *Request) play(ctx context.Context, study *lineup.Study) error {
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetDescription("tuning"), progressbar.OptionSetRenderBlankState(true), progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	study.Each = func(int, int, uint64, env.Result, report.Episode) error {
-		_ = bar.Add(1) // A terminal that has gone is no reason to stop.
-		return nil
-	}
+	study.Progress = func() { _ = bar.Add(1) } // A terminal that has gone is no reason to stop.
 	_, err := promptly(ctx, func() (any, error) {
 		if err := study.Tune(ctx, r.Tuning); err != nil {
 			return nil, err

@@ -166,10 +166,12 @@ func TestControlCharactersStayOutOfEveryOutput(t *testing.T) {
 	for _, job := range spec.Inline.Jobs {
 		job.Name, job.Queue, job.Recorded = "a\x1b]0;\x07", job.Name+"\x1b", workload.Second
 	}
-	r := Request{Spec: spec, Groups: []string{"mine\x1b=fair,fifo"}, JobsCSV: filepath.Join(dir, "csv"), Plots: dir}
+	r := Request{Spec: spec, Policies: []string{"fair"}, Groups: []string{"mine\x1b=fair,fifo"}, JobsCSV: filepath.Join(dir, "csv"), Plots: dir}
 	for _, output := range []string{run(t, r), read(t, r.JobsCSV), read(t, filepath.Join(dir, "timeline.svg")), read(t, filepath.Join(dir, "tail.svg"))} {
 		require.NotRegexp(t, "[\x07\x1b]", output)
 	}
+	r.JSON, r.Spec.Workload = true, "jobs\u009b2J"
+	require.Contains(t, run(t, r), `jobs\u009b2J`)
 	require.Contains(t, decode(t, r)["warnings"], "log\x07 is cut off")
 }
 
