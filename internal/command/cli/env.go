@@ -13,7 +13,7 @@ import (
 
 // EnvFlags choose an environment. Embed them.
 type EnvFlags struct {
-	Benchmark string            `yaml:"benchmark,omitempty" once:"" placeholder:"NAME" help:"A frozen scenario, in place of the flags below: ${benchmarks}."`
+	Benchmark string            `yaml:"benchmark,omitempty" once:"" placeholder:"NAME" help:"A frozen scenario, in place of the flags below: ${benchmarks}. In evaluate, also all or list."`
 	Env       string            `yaml:"env,omitempty" placeholder:"NAME" help:"The cluster model: ${models}. The default is the one that the workload came from, or else the first."`
 	Workload  string            `yaml:"workload,omitempty" once:"" placeholder:"NAME|PATH" help:"A built-in generator, or a file or folder of jobs. Each model has a default."`
 	Scenario  string            `yaml:"scenario,omitempty" placeholder:"NAME" help:"stream (Poisson arrivals), batch (all at time 0), trace (the workload's own times) or window (consecutive jobs of the trace, from a drawn start)."`

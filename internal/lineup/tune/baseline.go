@@ -95,11 +95,15 @@ func Within(ctx context.Context, setup *env.Setup, baseline agent.Baseline, deci
 	return name(baseline, values), nil
 }
 
-// shortened has fewer jobs in an episode. Of a trace it takes windows, and not just the beginning.
+// shortened has fewer jobs in an episode. Of a trace it takes windows, and not just the beginning,
+// or batches if its jobs all come at once.
 func shortened(setup *env.Setup, jobs int) (*env.Setup, error) {
 	scenario := setup.Scenario()
 	if jobs < scenario.Jobs && scenario.Kind == workload.Trace {
 		scenario.Kind, scenario.Begin = workload.Window, 0
+		if setup.Workload().Span() == 0 {
+			scenario = workload.Scenario{Kind: workload.Batch}
+		}
 	}
 	scenario.Jobs = jobs
 	return setup.WithScenario(scenario)

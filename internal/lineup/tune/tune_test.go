@@ -175,3 +175,11 @@ func TestAskAndTellIsTheSameSearch(t *testing.T) {
 	_, err = Ask([]agent.Param{{Name: "x", Default: 1, Max: 2, Log: true}}, 100, nil)
 	require.ErrorContains(t, err, "must begin above 0")
 }
+
+func TestATraceWithNoArrivalTimesIsShortenedToBatches(t *testing.T) {
+	setup, err := catalog.Spec{Workload: "chain", Scenario: "trace"}.Open()
+	require.NoError(t, err)
+	short, err := shortened(setup, 5)
+	require.NoError(t, err)
+	require.Equal(t, workload.Scenario{Kind: workload.Batch, Jobs: 5}, short.Scenario())
+}
