@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/dagym/dagym/agent/gnn"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/file/sharedtest"
 	"github.com/dagym/dagym/models"
 )
 
@@ -39,27 +37,4 @@ func ExampleDecode() {
 	result, err := agent.Play(env.New(setup), network.Greedy(), 1)
 	fmt.Println(len(result.Jobs), err)
 	// Output: 10 <nil>
-}
-
-// BenchmarkDecision times the policy alone, features included, over whole TPC-H streams.
-func BenchmarkDecision(b *testing.B) {
-	spec := catalog.Spec{Workload: sharedtest.Shared(b, "data", "tpch"), Interval: 25}
-	setup, err := spec.Open()
-	require.NoError(b, err)
-	contender, err := spec.Policy("pretrained:tpch-stream")
-	require.NoError(b, err)
-	e, policy := env.New(setup), contender.New()
-	var deciding time.Duration
-	var decisions int
-	for seed := uint64(0); b.Loop(); seed++ {
-		for agent.Begin(e, policy, seed); !e.Over(); decisions++ {
-			start := time.Now()
-			action := policy.Act(e.View())
-			deciding += time.Since(start)
-			if _, err := e.Step(action); err != nil {
-				b.Fatal(err)
-			}
-		}
-	}
-	b.ReportMetric(float64(deciding)/float64(decisions), "ns/decision")
 }
