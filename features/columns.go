@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/env/simkit"
 )
 
 // Positions of the shared columns. The model's own follow them.
@@ -147,18 +146,4 @@ func join(shared, own []env.Column) []env.Column {
 		}
 	}
 	return slices.Concat(shared, own)
-}
-
-// logScales gives each column the factor inside its logarithm, or 0 if it has none. It reuses dst.
-func logScales(dst []float32, columns []env.Column, timeScale env.Time) []float32 {
-	dst = simkit.Zeroed(dst, len(columns))
-	for i, column := range columns {
-		switch column.Unit {
-		case env.Seconds:
-			dst[i] = float32(1 / timeScale.Seconds())
-		case env.Count:
-			dst[i] = 1
-		}
-	}
-	return dst
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (o *Observer) jobRow(obs *Observation, row int) *[sharedJobColumns]float32 {
-	return (*[sharedJobColumns]float32)(obs.Jobs[row*len(o.jobScales):])
+	return (*[sharedJobColumns]float32)(obs.Jobs[row*len(o.columns.Job):])
 }
 
 // setJob fills the columns that follow from the job alone.

@@ -34,7 +34,8 @@ type Observer struct {
 	TimeScale env.Time
 
 	columns                                            env.Columns
-	stageScales, jobScales, globalScales, optionScales []float32
+	stageScales, jobScales, globalScales, optionScales kernel.Cycle
+	scales                                             []float32
 	units
 
 	own                env.Rows
@@ -67,17 +68,17 @@ func (o *Observer) Observe(view *env.View, obs *Observation) {
 		criticalTime := o.addStages(obs, job, row, own, view.Now())
 		o.setJob(obs, job, row, len(own), criticalTime)
 	}
-	o.setOwnColumns(view, obs, window(obs.Stages, len(o.stageScales), sharedStageColumns), nil)
+	o.setOwnColumns(view, obs, window(obs.Stages, len(o.columns.Stage), sharedStageColumns), nil)
 	o.finish(view, obs)
 }
 
 // Options returns a row for each of the given option ids of a candidate, reusing dst.
 func (o *Observer) Options(view *env.View, c env.Candidate, ids []int32, dst []float32) []float32 {
 	o.setUnits(view)
-	dst = simkit.Zeroed(dst, len(ids)*len(o.optionScales))
+	dst = simkit.Zeroed(dst, len(ids)*len(o.columns.Option))
 	if len(dst) > 0 {
-		view.OptionFeatures(c, ids, window(dst, len(o.optionScales), 0))
-		kernel.Log1pColumns(dst, o.optionScales)
+		view.OptionFeatures(c, ids, window(dst, len(o.columns.Option), 0))
+		kernel.Log1pColumns(dst, &o.optionScales)
 	}
 	return dst
 }
@@ -89,16 +90,32 @@ func (o *Observer) setUnits(view *env.View) {
 		return
 	}
 	o.timeScale, o.instant = scale, seconds(scale)/1024
-	o.stageScales, o.jobScales = logScales(o.stageScales, o.columns.Stage, scale), logScales(o.jobScales, o.columns.Job, scale)
-	o.globalScales, o.optionScales = logScales(o.globalScales, o.columns.Global, scale), logScales(o.optionScales, o.columns.Option, scale)
+	o.setScales(&o.stageScales, o.columns.Stage)
+	o.setScales(&o.jobScales, o.columns.Job)
+	o.setScales(&o.globalScales, o.columns.Global)
+	o.setScales(&o.optionScales, o.columns.Option)
+}
+
+// setScales gives each column the factor inside its logarithm, or 0 if it has none.
+func (o *Observer) setScales(scales *kernel.Cycle, columns []env.Column) {
+	o.scales = simkit.Zeroed(o.scales, len(columns))
+	for i, column := range columns {
+		switch column.Unit {
+		case env.Seconds:
+			o.scales[i] = float32(1 / o.timeScale.Seconds())
+		case env.Count:
+			o.scales[i] = 1
+		}
+	}
+	scales.Set(o.scales)
 }
 
 // begin leaves obs with no stages, and with zeros for the jobs and the cluster.
 func (o *Observer) begin(view *env.View, obs *Observation) {
 	o.setUnits(view)
 	jobs := len(view.Jobs())
-	obs.Jobs, obs.JobIDs = simkit.Zeroed(obs.Jobs, jobs*len(o.jobScales)), simkit.Sized(obs.JobIDs, jobs)
-	obs.Global, obs.CanHold = simkit.Zeroed(obs.Global, len(o.globalScales)), view.CanHold()
+	obs.Jobs, obs.JobIDs = simkit.Zeroed(obs.Jobs, jobs*len(o.columns.Job)), simkit.Sized(obs.JobIDs, jobs)
+	obs.Global, obs.CanHold = simkit.Zeroed(obs.Global, len(o.columns.Global)), view.CanHold()
 	obs.Stages, obs.StageJob, obs.StageIDs, obs.Levels = obs.Stages[:0], obs.StageJob[:0], obs.StageIDs[:0], obs.Levels[:0]
 	obs.Parents, obs.Children = obs.Parents[:0], obs.Children[:0]
 	obs.Candidates, obs.OptionCounts, obs.DefaultOptions = obs.Candidates[:0], obs.OptionCounts[:0], obs.DefaultOptions[:0]
@@ -109,16 +126,16 @@ func (o *Observer) setOwnColumns(view *env.View, obs *Observation, stages env.Ta
 		return
 	}
 	o.own.Stages, o.own.Resting = stages, resting
-	o.own.Jobs, o.own.Global = window(obs.Jobs, len(o.jobScales), sharedJobColumns), obs.Global[sharedGlobalColumns:]
+	o.own.Jobs, o.own.Global = window(obs.Jobs, len(o.columns.Job), sharedJobColumns), obs.Global[sharedGlobalColumns:]
 	view.OwnFeatures(&o.own)
 }
 
 // finish fills the columns that depend on all the jobs, and takes the logarithms.
 func (o *Observer) finish(view *env.View, obs *Observation) {
 	o.compareJobs(view, obs)
-	kernel.Log1pColumns(obs.Stages, o.stageScales)
-	kernel.Log1pColumns(obs.Jobs, o.jobScales)
-	kernel.Log1pColumns(obs.Global, o.globalScales)
+	kernel.Log1pColumns(obs.Stages, &o.stageScales)
+	kernel.Log1pColumns(obs.Jobs, &o.jobScales)
+	kernel.Log1pColumns(obs.Global, &o.globalScales)
 }
 
 // takeCandidates cuts a job's candidates off the front of the list.

@@ -10,7 +10,7 @@ import (
 // addStages appends a job's stages, edges and candidates, with the shared columns. It returns
 // the job's critical time, which it finds on the way.
 func (o *Observer) addStages(obs *Observation, job *env.Job, jobRow int, candidates []env.Candidate, now env.Time) env.Time {
-	first, count, stride := len(obs.StageJob), job.StagesLeft(), len(o.stageScales)
+	first, count, stride := len(obs.StageJob), job.StagesLeft(), len(o.columns.Stage)
 	rows := extend(&obs.Stages, count*stride)
 	clear(rows)
 	jobRows, ids, levels := extend(&obs.StageJob, count), extend(&obs.StageIDs, count), extend(&obs.Levels, count)
@@ -67,12 +67,12 @@ func (o *Observer) addCandidates(obs *Observation, job *env.Job, candidates []en
 		obs.Candidates = append(obs.Candidates, o.rowOf[c.Stage])
 		obs.OptionCounts = append(obs.OptionCounts, int32(c.Options))
 		obs.DefaultOptions = append(obs.DefaultOptions, int32(c.Default))
-		obs.Stages[int(o.rowOf[c.Stage])*len(o.stageScales)+stageCandidate] = 1
+		obs.Stages[int(o.rowOf[c.Stage])*len(o.columns.Stage)+stageCandidate] = 1
 		if job.Stage(c.Stage).CriticalWork() > job.Stage(critical).CriticalWork() {
 			critical = c.Stage
 		}
 	}
-	obs.Stages[int(o.rowOf[critical])*len(o.stageScales)+stageMostCritical] = 1
+	obs.Stages[int(o.rowOf[critical])*len(o.columns.Stage)+stageMostCritical] = 1
 }
 
 // divisor keeps a time in seconds away from 0.

@@ -57,7 +57,7 @@ func (t *Tracker) Changes(view *env.View, obs *Observation) []*env.Job {
 		t.units = t.Observer.units
 		t.Forget()
 	}
-	width := len(t.stageScales) - sharedStageColumns
+	width := len(t.columns.Stage) - sharedStageColumns
 	t.askModel(view, obs, width)
 	t.changed = t.changed[:0]
 	candidates, own, now := view.Candidates(), t.own, view.Now()
@@ -95,7 +95,7 @@ func (t *Tracker) askModel(view *env.View, obs *Observation, width int) {
 }
 
 func (t *Tracker) report(obs *Observation, seen *seenJob, job *env.Job, candidates []env.Candidate, now env.Time) {
-	first, count, stride := len(obs.Stages), job.StagesLeft(), len(t.stageScales)
+	first, count, stride := len(obs.Stages), job.StagesLeft(), len(t.columns.Stage)
 	seen.criticalTime = t.addStages(obs, job, len(t.changed), candidates, now)
 	rows := kernel.View(obs.Stages[first:], count, stride)
 	kernel.Copy(rows.ColRange(sharedStageColumns, stride), kernel.View(seen.own, count, stride-sharedStageColumns))

@@ -86,7 +86,8 @@ func (t *tape) zeros(rows, cols int) kernel.Matrix {
 // record invalidates all pointers to nodes.
 func (t *tape) record(op operation, value kernel.Matrix, learned bool) (Value, *node) {
 	n := &extend(&t.nodes, 1)[0]
-	n.value, n.state = value, state{op: op, learned: learned}
+	n.state = state{}
+	n.value, n.op, n.learned = value, op, learned
 	return Value(len(t.nodes) - 1), n
 }
 

@@ -22,8 +22,9 @@ type Binding struct {
 // input finds the network's columns in observed rows of the given stride.
 type input struct {
 	checkpoint.Input
-	runs   []run
-	stride int
+	means, scales kernel.Cycle
+	runs          []run
+	stride        int
 }
 
 // run is a stretch of columns that are neighbours both in an observed row and in the input.
@@ -48,6 +49,8 @@ func Bind(c *checkpoint.Checkpoint, model *env.Model) (*Binding, error) {
 				in.runs = append(in.runs, run{at, i, 1})
 			}
 		}
+		in.means.Set(in.Mean)
+		in.scales.Set(in.Scale)
 		b.inputs[kind] = in
 	}
 	return b, nil
@@ -67,6 +70,6 @@ func (in *input) prepare(dst, rows []float32) []float32 {
 		}
 		rows = dst
 	}
-	kernel.Standardize(dst, rows, in.Mean, in.Scale)
+	kernel.Standardize(dst, rows, &in.means, &in.scales)
 	return dst
 }

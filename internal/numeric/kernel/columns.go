@@ -5,43 +5,47 @@ import "math"
 // standardLimit bounds a standardised value on both sides.
 const standardLimit = 10
 
-// maxColumns is the longest row that the vector forms in this file take.
-const maxColumns = 64
+// Cycle holds a value for each column of a table and then starts over, so that one load finds
+// the values for any neighbours in the table's row-major order.
+type Cycle struct {
+	values  []float32
+	columns int
+	// step and wideStep are how far a column moves on over Lanes values, and over twice as many.
+	step, wideStep int
+}
 
-// cycle holds a value for each column and then starts over, so that one load
-// finds the values for any Lanes neighbours in a row-major table.
-type cycle [maxColumns + Lanes]float32
-
-func (c *cycle) fill(columns []float32) {
-	for n := copy(c[:], columns); n < len(columns)+Lanes; n++ {
-		c[n] = c[n-len(columns)]
+// Set gives the cycle a value for each column. It reuses its memory.
+func (c *Cycle) Set(columns []float32) {
+	c.values, c.columns = append(c.values[:0], columns...), len(columns)
+	if c.columns > 0 {
+		for i := range 2 * Lanes {
+			c.values = append(c.values, c.values[i])
+		}
+		c.step, c.wideStep = Lanes%c.columns, 2*Lanes%c.columns
 	}
 }
 
-// vectorPart returns how many leading values of a table go to a vector kernel.
-func vectorPart(values, columns int) int {
-	mustFit(values == 0 || columns > 0)
-	if !vectorized || columns > maxColumns {
-		return 0
-	}
-	return values &^ (Lanes - 1)
-}
+// whole cuts values to a multiple of Lanes.
+func whole(values []float32) []float32 { return values[:len(values)&^(Lanes-1)] }
 
 // Log1pColumns replaces each value v >= 0 of a row-major table by
 // log(1 + v*scale[c]) in the columns c whose scale is positive. Zero stays zero.
 // The error is under 1e-6 for results up to 16, and under one part in 1e7 above.
-func Log1pColumns(rows, scale []float32) {
-	done, column := vectorPart(len(rows), len(scale)), 0
-	if done > 0 {
-		var scales cycle
-		scales.fill(scale)
-		column = log1pAVX2(rows[:done], &scales, len(scale), &logConstants)
+func Log1pColumns(rows []float32, scales *Cycle) {
+	mustFit(len(rows) == 0 || scales.columns > 0)
+	done := 0
+	if vectorized() && len(rows) > 0 {
+		done = log1pVector(rows, scales)
 	}
+	if done == len(rows) {
+		return
+	}
+	column := done % scales.columns
 	for i := done; i < len(rows); i++ {
-		if scale[column] > 0 {
-			rows[i] = log(1 + float32(rows[i]*scale[column]))
+		if scale := scales.values[column]; scale > 0 {
+			rows[i] = log(1 + float32(rows[i]*scale))
 		}
-		if column++; column == len(scale) {
+		if column++; column == scales.columns {
 			column = 0
 		}
 	}
@@ -76,26 +80,27 @@ func log(v float32) float32 {
 	return float32(e*k.ln2High) + (float32(e*k.ln2Low) + float32(s*series))
 }
 
-// Standardize sets dst to (src - mean[c]) * invDeviation[c], kept within ±10, for
-// a row-major table with len(mean) columns. Dst may be src.
-func Standardize(dst, src, mean, invDeviation []float32) {
-	mustFit(len(dst) >= len(src) && len(mean) == len(invDeviation))
-	done, column := vectorPart(len(src), len(mean)), 0
-	if done > 0 {
-		var means, factors cycle
-		means.fill(mean)
-		factors.fill(invDeviation)
-		column = standardizeAVX2(&dst[0], src[:done], &means, &factors, len(mean), standardLimit)
+// Standardize sets dst to (src - mean[c]) * factor[c], kept within ±10, for a row-major table.
+// Dst may be src.
+func Standardize(dst, src []float32, means, factors *Cycle) {
+	mustFit(len(dst) >= len(src) && means.columns == factors.columns && (len(src) == 0 || means.columns > 0))
+	done := 0
+	if vectorized() && len(src) > 0 {
+		done = standardizeVector(&dst[0], src, means, factors)
 	}
+	if done == len(src) {
+		return
+	}
+	column := done % means.columns
 	for i := done; i < len(src); i++ {
-		v := (src[i] - mean[column]) * invDeviation[column]
+		v := (src[i] - means.values[column]) * factors.values[column]
 		if v > standardLimit {
 			v = standardLimit
 		} else if v < -standardLimit {
 			v = -standardLimit
 		}
 		dst[i] = v
-		if column++; column == len(mean) {
+		if column++; column == means.columns {
 			column = 0
 		}
 	}
@@ -104,9 +109,10 @@ func Standardize(dst, src, mean, invDeviation []float32) {
 // Add adds src to dst, which has the same length.
 func Add(dst, src []float32) {
 	mustFit(len(dst) == len(src))
-	done := vectorPart(len(src), 1)
-	if done > 0 {
-		addAVX2(&dst[0], src[:done])
+	done := 0
+	if vectorized() && len(src) >= Lanes {
+		done = len(whole(src))
+		addVector(&dst[0], src[:done])
 	}
 	addGo(dst[done:], src[done:])
 }

@@ -10,10 +10,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func cycle(values ...float32) *Cycle {
+	var c Cycle
+	c.Set(values)
+	return &c
+}
+
 // eachTable gives f tables of many shapes, and two lists with a value for each column.
 func eachTable(t *testing.T, f func(t *testing.T, table guarded, first, second []float32)) {
 	twins(t, func(t *testing.T) {
-		for columns := range maxColumns + 3 {
+		for columns := range 40 {
 			for _, rows := range []int{0, 1, 3, 11} {
 				lists := newGuarded(2, columns)
 				f(t, newGuarded(1, rows*columns), lists.Row(0), lists.Row(1))
@@ -34,7 +40,7 @@ func TestLog1pColumns(t *testing.T) {
 				want[i] = log(1 + float32(v*s))
 			}
 		}
-		Log1pColumns(values, scale)
+		Log1pColumns(values, cycle(scale...))
 		require.Equal(t, want, values)
 		table.check(t, func(_, i int) float64 { return float64(want[i]) })
 	})
@@ -49,7 +55,7 @@ func TestLog1pIsAccurate(t *testing.T) {
 		}
 		const scale = float32(0.37)
 		got := slices.Clone(values)
-		Log1pColumns(got, []float32{scale})
+		Log1pColumns(got, cycle(scale))
 		assert.Zero(t, got[0])
 		for i, v := range values {
 			want := math.Log1p(float64(v) * float64(scale))
@@ -71,10 +77,10 @@ func TestStandardize(t *testing.T) {
 		for i, v := range src.Row(0) {
 			want[i] = max(-10, min(10, (v-mean[i%len(mean)])*factor[i%len(mean)]))
 		}
-		Standardize(dst.Row(0), src.Row(0), mean, factor)
+		Standardize(dst.Row(0), src.Row(0), cycle(mean...), cycle(factor...))
 		require.Equal(t, want, dst.Row(0))
 		dst.check(t, func(_, i int) float64 { return float64(want[i]) })
-		Standardize(src.Row(0), src.Row(0), mean, factor)
+		Standardize(src.Row(0), src.Row(0), cycle(mean...), cycle(factor...))
 		require.Equal(t, want, src.Row(0))
 	})
 }
@@ -90,8 +96,8 @@ func TestAdd(t *testing.T) {
 }
 
 func BenchmarkLog1pAndStandardize(b *testing.B) {
-	ones := slices.Repeat([]float32{1}, 22)
-	source, rows := slices.Repeat([]float32{3}, 25*len(ones)), make([]float32, 25*len(ones))
+	ones := cycle(slices.Repeat([]float32{1}, 22)...)
+	source, rows := slices.Repeat([]float32{3}, 25*22), make([]float32, 25*22)
 	twins(b, func(b *testing.B) {
 		for b.Loop() {
 			copy(rows, source)

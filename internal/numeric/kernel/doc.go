@@ -1,9 +1,22 @@
 // Package kernel holds the float32 arithmetic of the policy network.
 //
-// Every kernel exists twice: in AVX2 and FMA assembly, and in Go. The Go twin
-// runs on processors without those extensions, on other architectures, and under
-// the build tag purego. The two agree to rounding; [Log1pColumns], [Standardize]
-// and [Add] agree to the bit, because observations pass through them.
+// Every kernel has a twin in Go and one in assembly for each of amd64 (AVX2 and FMA) and arm64
+// (NEON). The busiest also have one for AVX-512. The Go twin runs on other processors and under
+// the build tag purego. The twins agree to rounding; [Log1pColumns], [Standardize] and [Add]
+// agree to the bit, because observations pass through them.
 //
+// A row of a result depends only on its own inputs, and never on how many rows there are.
 // Shapes that do not fit are a fault of the caller, and panic.
 package kernel
+
+// instructionSet says which twins run. Each architecture's vector_*.go sets the variable active,
+// which only tests change.
+type instructionSet int
+
+const (
+	plainGo    instructionSet = iota
+	vector                    // AVX2 or NEON
+	wideVector                // AVX-512
+)
+
+func vectorized() bool { return active != plainGo }

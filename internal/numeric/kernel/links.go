@@ -29,8 +29,8 @@ func Copy(dst, src Matrix) {
 	if src.empty() {
 		return
 	}
-	if vectorized {
-		copyAVX2(&dst, &src)
+	if vectorized() {
+		copyVector(&dst, &src)
 		return
 	}
 	for i := range src.rows {
@@ -42,9 +42,9 @@ func gather(dst, src *Matrix, links []Link, reversed bool) {
 	mustFit(dst.cols == src.cols)
 	switch {
 	case len(links) == 0 || src.cols == 0:
-	case vectorized:
+	case vectorized():
 		to, from := fieldOffsets(reversed)
-		mustFit(gatherAVX2(dst, src, links, to, from))
+		mustFit(gatherVector(dst, src, links, to, from))
 	default:
 		for _, link := range links {
 			to, from := link.rows(reversed)
@@ -57,9 +57,9 @@ func spread(dst, src *Matrix, links []Link, reversed bool) {
 	mustFit(dst.cols == src.cols)
 	switch {
 	case len(links) == 0 || src.cols == 0:
-	case vectorized && src.cols%Lanes == 0:
+	case vectorized() && src.cols%Lanes == 0:
 		to, from := fieldOffsets(reversed)
-		mustFit(spreadAVX2(dst, src, links, to, from))
+		mustFit(spreadVector(dst, src, links, to, from))
 	default:
 		for _, link := range links {
 			to, from := link.rows(reversed)

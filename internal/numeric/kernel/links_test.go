@@ -33,7 +33,7 @@ func TestGatherAndCopy(t *testing.T) {
 func TestSpread(t *testing.T) {
 	links := []Link{{4, 0, 0.5}, {1, 0, -2}, {4, 2, 1}}
 	twins(t, func(t *testing.T) {
-		for _, cols := range []int{0, 8, 16, 24, 64} {
+		for _, cols := range []int{0, 1, 8, 16, 24, 64} {
 			src, before, dst, back := newGuarded(5, cols), newGuarded(3, cols), newGuarded(3, cols), newGuarded(3, cols)
 			want := func(i, c int) float64 {
 				return before.value(i, c) + []float64{0.5*src.value(4, c) - 2*src.value(1, c), 0, src.value(4, c)}[i]
@@ -48,7 +48,7 @@ func TestSpread(t *testing.T) {
 
 func TestLinksToMissingRowsPanic(t *testing.T) {
 	twins(t, func(t *testing.T) {
-		dst, src := newGuarded(3, 8).Matrix, newGuarded(5, 8).Matrix
+		dst, src := newGuarded(3, 16).Matrix, newGuarded(5, 16).Matrix
 		for _, link := range []Link{{5, 0, 1}, {0, 3, 1}, {-1, 0, 1}, {0, -1, 1}} {
 			assert.Panics(t, func() { Gather(dst, src, []Link{link}) })
 			assert.Panics(t, func() { Spread(dst, src, []Link{link}) })

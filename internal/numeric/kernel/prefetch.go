@@ -6,7 +6,7 @@ import "unsafe"
 // does not wait. The processor finds the rest of a long list by itself.
 func Prefetch[T float32 | int32](values []T) {
 	const most = 4096
-	if vectorized && len(values) > 0 {
-		prefetchAVX2(unsafe.Pointer(&values[0]), min(len(values)*floatBytes, most))
+	if vectorized() && len(values) > 0 {
+		prefetchVector(unsafe.Pointer(&values[0]), min(len(values)*floatBytes, most))
 	}
 }

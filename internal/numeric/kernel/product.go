@@ -88,8 +88,8 @@ func AddRowSum(dst, src Matrix) {
 	if src.empty() {
 		return
 	}
-	if vectorized {
-		addRowSumAVX2(&dst, &src)
+	if vectorized() {
+		addRowSumVector(&dst, &src)
 		return
 	}
 	for i := range src.rows {
@@ -103,8 +103,8 @@ func Dot(dst []float32, m, vector Matrix) {
 	if m.rows == 0 {
 		return
 	}
-	if vectorized {
-		dotAVX2(&dst[0], &m, vector.first)
+	if vectorized() {
+		dotVector(&dst[0], &m, vector.first)
 		return
 	}
 	dotGo(dst, m, vector.Row(0))
@@ -116,8 +116,8 @@ func Transpose(dst, src Matrix) {
 	if src.empty() {
 		return
 	}
-	if vectorized {
-		transposeAVX2(&dst, &src)
+	if vectorized() {
+		transposeVector(&dst, &src)
 		return
 	}
 	transposeGo(dst, src)
@@ -139,8 +139,8 @@ func (p *product) run() {
 	mustFit(p.dst.cols%Lanes == 0)
 	switch {
 	case p.dst.empty():
-	case vectorized:
-		productAVX2(p)
+	case vectorized():
+		productVector(p)
 	default:
 		productGo(p)
 	}

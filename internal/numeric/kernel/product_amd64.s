@@ -2,19 +2,9 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "tile_amd64.h"
 
-// The product is cut into panels of 32, 16 or 8 columns, and each panel into
-// tiles of a few rows whose sums stay in Y0 to Y11 from start to finish.
-//
-//	DI        the product
-//	R8, R9    the tile's first row, and the panel's offset in bytes
-//	R10       rows left in the panel
-//	R11, R12  bytes to a's next row, and to its next term
-//	R13       bytes to b's next row
-//	AX, SI    a's rows 0 and 3 of the tile
-//	BX        b's row
-//	CX        terms left
-//	DX, SI    outside the loop over terms: a row of a tile, and bytes to the next
+// In AVX2, panels have 32, 16 or 8 columns, and a tile's sums are in Y0 to Y11.
 
 // TILEnxm applies V(offset, sum) to each vector of a tile, moving DX down its rows.
 #define ROW8(V, a) V(0, a); ADDQ SI, DX
@@ -73,78 +63,9 @@
 #define TERM3x8 TERM1x8; FMA8(A1, Y1); FMA8(A2, Y2)
 #define TERM6x8 TERM3x8; FMA8(A3, Y3); FMA8(A4, Y4); FMA8(A5, Y5); ADDQ R12, SI
 
-// LOCATE points DX and SI at this tile in the matrix that two fields describe.
-#define LOCATE(first, stride) \
-	MOVQ  stride(DI), SI; \
-	SHLQ  $2, SI;         \
-	MOVQ  SI, DX;         \
-	IMULQ R8, DX;         \
-	ADDQ  R9, DX;         \
-	ADDQ  first(DI), DX
-
+#define LOWERROWS LEAQ (AX)(R11*2), SI; ADDQ R11, SI
+#define ZEROCONSTANT VXORPS Y13, Y13, Y13
 #define SOFTSIGNCONSTANTS VPCMPEQD Y15, Y15, Y15; VPSRLD $25, Y15, Y14; VPSLLD $23, Y14, Y14; VPSRLD $1, Y15, Y15
-
-// TILE is the body of a routine that computes one tile and moves down the panel.
-#define TILE(height, EACH, TERM) \
-	CMPQ  product_start(DI), $0;                 \
-	JEQ   zero;                                  \
-	LOCATE(product_start, product_startStride);  \
-	EACH(LOAD);                                  \
-	JMP   multiply;                              \
-zero:                                            \
-	EACH(ZERO);                                  \
-multiply:                                        \
-	MOVQ  product_terms(DI), CX;                 \
-	TESTQ CX, CX;                                \
-	JEQ   finish;                                \
-	MOVQ  R8, AX;                                \
-	IMULQ R11, AX;                               \
-	ADDQ  product_a(DI), AX;                     \
-	LEAQ  (AX)(R11*2), SI;                       \
-	ADDQ  R11, SI;                               \
-	MOVQ  product_b(DI), BX;                     \
-	ADDQ  R9, BX;                                \
-	PCALIGN $32;                                 \
-term:                                            \
-	TERM;                                        \
-	ADDQ  R12, AX;                               \
-	ADDQ  R13, BX;                               \
-	DECQ  CX;                                    \
-	JNE   term;                                  \
-finish:                                          \
-	MOVQ  product_finish(DI), CX;                \
-	VXORPS Y13, Y13, Y13;                        \
-	CMPQ  CX, $const_ReLU;                       \
-	JLT   store;                                 \
-	JGT   softsign;                              \
-	EACH(RELU);                                  \
-store:                                           \
-	LOCATE(DSTFIRST, DSTSTRIDE);                 \
-	EACH(STORE);                                 \
-	ADDQ  $height, R8;                           \
-	SUBQ  $height, R10;                          \
-	RET;                                         \
-softsign:                                        \
-	CMPQ  CX, $const_Softsign;                   \
-	JNE   slope;                                 \
-	SOFTSIGNCONSTANTS;                           \
-	EACH(SOFTSIGN);                              \
-	JMP   store;                                 \
-slope:                                           \
-	LOCATE(product_output, product_outStride);   \
-	CMPQ  CX, $const_reluSlope;                  \
-	JNE   softsignSlope;                         \
-	EACH(RELUSLOPE);                             \
-	JMP   store;                                 \
-softsignSlope:                                   \
-	SOFTSIGNCONSTANTS;                           \
-	EACH(SOFTSIGNSLOPE);                         \
-	JMP   store
-
-#define DSTFIRST (product_dst+Matrix_first)
-#define DSTROWS (product_dst+Matrix_rows)
-#define DSTCOLS (product_dst+Matrix_cols)
-#define DSTSTRIDE (product_dst+Matrix_stride)
 
 TEXT tile3x32<>(SB), NOSPLIT|NOFRAME, $0
 	TILE(3, TILE3x32, TERM3x32)
@@ -182,20 +103,10 @@ TEXT tile1x8<>(SB), NOSPLIT|NOFRAME, $0
 // func productAVX2(p *product)
 TEXT ·productAVX2(SB), NOSPLIT, $0-8
 	MOVQ p+0(FP), DI
-	MOVQ product_aRow(DI), R11
-	MOVQ product_aStep(DI), R12
-	MOVQ product_bStride(DI), R13
-	SHLQ $2, R11
-	SHLQ $2, R12
-	SHLQ $2, R13
-	XORQ R9, R9
+	BEGIN
 
 panel:
-	XORQ R8, R8
-	MOVQ DSTROWS(DI), R10
-	MOVQ DSTCOLS(DI), AX
-	SHLQ $2, AX
-	SUBQ R9, AX
+	PANEL
 	CMPQ AX, $128
 	JGE  wide
 	CMPQ AX, $64

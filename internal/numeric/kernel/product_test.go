@@ -33,6 +33,20 @@ func TestDense(t *testing.T) {
 		dst.check(t, func(i, c int) float64 { return max(0, bias.value(0, c)+productOf(a, b, i, c)) })
 		Dense(dst.Matrix, a.Matrix, b.Matrix, Matrix{}, Identity)
 		dst.check(t, func(i, c int) float64 { return productOf(a, b, i, c) })
+		Activate(dst.Matrix, ReLU)
+		dst.check(t, func(i, c int) float64 { return max(0, productOf(a, b, i, c)) })
+	})
+}
+
+// The network relies on this to give the same bits for a job alone as in a batch.
+func TestARowDoesNotDependOnItsNeighbours(t *testing.T) {
+	eachShape(t, func(t *testing.T, rows, terms, cols int) {
+		a, b, all, one := newGuarded(rows, terms), newGuarded(terms, cols), newGuarded(rows, cols), newGuarded(1, cols)
+		Dense(all.Matrix, a.Matrix, b.Matrix, Matrix{}, Softsign)
+		for i := range rows {
+			Dense(one.Matrix, a.RowRange(i, i+1), b.Matrix, Matrix{}, Softsign)
+			assert.Equal(t, all.Row(i), one.Row(0))
+		}
 	})
 }
 

@@ -9,7 +9,7 @@
 	SHLQ $2, bytes;                    \
 	MOVQ Matrix_first(matrix), address
 
-// LINKARGUMENTS loads what gatherAVX2 and spreadAVX2 both take.
+// LINKARGUMENTS loads what the kernels that follow links take.
 #define LINKARGUMENTS \
 	MOVQ dst+0(FP), R8;         \
 	MOVQ src+8(FP), R9;         \
@@ -21,8 +21,8 @@
 	UNPACK(R9, SI, R11);        \
 	MOVQ Matrix_cols(R8), DX
 
-// func addRowSumAVX2(dst, src *Matrix)
-TEXT ·addRowSumAVX2(SB), NOSPLIT, $0-16
+// func addRowSumVector(dst, src *Matrix)
+TEXT ·addRowSumVector(SB), NOSPLIT, $0-16
 	MOVQ dst+0(FP), DI
 	MOVQ Matrix_first(DI), DI
 	MOVQ src+8(FP), DX
@@ -68,8 +68,8 @@ store:
 	VZEROUPPER
 	RET
 
-// func dotAVX2(dst *float32, m *Matrix, vector *float32)
-TEXT ·dotAVX2(SB), NOSPLIT, $0-24
+// func dotVector(dst *float32, m *Matrix, vector *float32)
+TEXT ·dotVector(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ m+8(FP), DX
 	MOVQ vector+16(FP), BX
@@ -107,8 +107,8 @@ column:
 // EMIT stores one row of the result.
 #define EMIT(order, a, b) VSHUFPS order, b, a, Y0; VMOVUPS Y0, (BX); ADDQ R9, BX
 
-// func transposeAVX2(dst, src *Matrix)
-TEXT ·transposeAVX2(SB), NOSPLIT, $0-16
+// func transposeVector(dst, src *Matrix)
+TEXT ·transposeVector(SB), NOSPLIT, $0-16
 	MOVQ dst+0(FP), DX
 	UNPACK(DX, DI, R9)
 	MOVQ src+8(FP), DX
@@ -180,8 +180,8 @@ vector:                        \
 	VMOVUPS Y0, (DI);          \
 copied:
 
-// func copyAVX2(dst, src *Matrix)
-TEXT ·copyAVX2(SB), NOSPLIT, $0-16
+// func copyVector(dst, src *Matrix)
+TEXT ·copyVector(SB), NOSPLIT, $0-16
 	MOVQ dst+0(FP), R8
 	MOVQ src+8(FP), R9
 	UNPACK(R8, DI, R10)
@@ -198,8 +198,8 @@ row:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-57
+// func gatherVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
+TEXT ·gatherVector(SB), NOSPLIT, $0-57
 	LINKARGUMENTS
 
 link:
@@ -251,8 +251,33 @@ odd:
 	JNE  pair
 	JMP  next
 
-// func prefetchAVX2(first unsafe.Pointer, bytes int)
-TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+// func spreadAVX512(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
+TEXT ·spreadAVX512(SB), NOSPLIT, $0-57
+	LINKARGUMENTS
+
+link:
+	FOLLOW
+	VBROADCASTSS Link_Weight(BX), Z0
+	MOVQ         DX, AX
+
+vector:
+	VMULPS  -64(SI)(AX*4), Z0, Z1
+	VADDPS  -64(DI)(AX*4), Z1, Z1
+	VMOVUPS Z1, -64(DI)(AX*4)
+	SUBQ    $16, AX
+	JNE     vector
+	ADDQ    $Link__size, BX
+	DECQ    CX
+	JNE     link
+
+outside:
+	TESTQ CX, CX
+	SETEQ ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func prefetchVector(first unsafe.Pointer, bytes int)
+TEXT ·prefetchVector(SB), NOSPLIT, $0-16
 	MOVQ first+0(FP), SI
 	MOVQ bytes+8(FP), CX
 	ADDQ SI, CX

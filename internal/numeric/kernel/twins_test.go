@@ -8,15 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// twins runs f on the Go kernels, and on the assembly if this machine can.
+// twins runs f on the Go kernels, and on each kind of assembly that this machine can run.
 func twins[T interface{ Run(string, func(T)) bool }](t T, f func(T)) {
-	available := vectorized
-	defer func() { vectorized = available }()
-	vectorized = false
-	t.Run("go", f)
-	if available {
-		vectorized = true
-		t.Run("avx2", f)
+	best := active
+	defer func() { active = best }()
+	for active = plainGo; active <= best; active++ {
+		t.Run([]string{"go", "vector", "wide"}[active], f)
 	}
 }
 
@@ -69,7 +66,7 @@ func eachShape(t *testing.T, f func(t *testing.T, rows, terms, cols int)) {
 	twins(t, func(t *testing.T) {
 		for _, rows := range []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 14, 67} {
 			for _, terms := range []int{0, 1, 7, 70} {
-				for _, cols := range []int{8, 16, 32, 88} {
+				for _, cols := range []int{8, 16, 32, 48, 88} {
 					f(t, rows, terms, cols)
 				}
 			}

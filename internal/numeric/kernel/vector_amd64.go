@@ -2,50 +2,80 @@
 
 package kernel
 
-import (
-	"unsafe"
+import "golang.org/x/sys/cpu"
 
-	"golang.org/x/sys/cpu"
-)
+const wideLanes = 16
 
-// vectorized says whether the assembly runs. Only tests change it.
-var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+var active = supported()
 
-// The assembly takes no empty input, and trusts its callers to check shapes.
+func supported() instructionSet {
+	switch {
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+		return plainGo
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ:
+		return wideVector
+	}
+	return vector
+}
+
+func productVector(p *product) {
+	if active == wideVector && p.dst.cols%wideLanes == 0 {
+		productAVX512(p)
+		return
+	}
+	productAVX2(p)
+}
+
+func spreadVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool {
+	if active == wideVector && dst.cols%wideLanes == 0 {
+		return spreadAVX512(dst, src, links, dstField, srcField)
+	}
+	return spreadAVX2(dst, src, links, dstField, srcField)
+}
+
+// log1pVector and standardizeVector return how many leading values they have done.
+func log1pVector(values []float32, scales *Cycle) int {
+	if active == wideVector {
+		log1pAVX512(values, scales, &logConstants)
+		return len(values)
+	}
+	if values = whole(values); len(values) > 0 {
+		log1pAVX2(values, scales, &logConstants)
+	}
+	return len(values)
+}
+
+func standardizeVector(dst *float32, src []float32, means, factors *Cycle) int {
+	if active == wideVector {
+		standardizeAVX512(dst, src, means, factors, standardLimit)
+		return len(src)
+	}
+	if src = whole(src); len(src) > 0 {
+		standardizeAVX2(dst, src, means, factors, standardLimit)
+	}
+	return len(src)
+}
 
 //go:noescape
 func productAVX2(p *product)
 
 //go:noescape
-func addRowSumAVX2(dst, src *Matrix)
-
-//go:noescape
-func dotAVX2(dst *float32, m *Matrix, vector *float32)
-
-//go:noescape
-func transposeAVX2(dst, src *Matrix)
-
-//go:noescape
-func copyAVX2(dst, src *Matrix)
-
-// gatherAVX2 and spreadAVX2 stop and return false at a row that does not exist.
-//
-//go:noescape
-func gatherAVX2(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
+func productAVX512(p *product)
 
 //go:noescape
 func spreadAVX2(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
 
-// log1pAVX2 and standardizeAVX2 return the column of the value after their last.
-//
 //go:noescape
-func log1pAVX2(values []float32, scales *cycle, columns int, terms *logTerms) int
+func spreadAVX512(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
 
 //go:noescape
-func standardizeAVX2(dst *float32, src []float32, means, factors *cycle, columns int, limit float32) int
+func log1pAVX2(values []float32, scales *Cycle, terms *logTerms)
 
 //go:noescape
-func addAVX2(dst *float32, src []float32)
+func log1pAVX512(values []float32, scales *Cycle, terms *logTerms)
 
 //go:noescape
-func prefetchAVX2(first unsafe.Pointer, bytes int)
+func standardizeAVX2(dst *float32, src []float32, means, factors *Cycle, limit float32)
+
+//go:noescape
+func standardizeAVX512(dst *float32, src []float32, means, factors *Cycle, limit float32)

@@ -1,22 +1,22 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernel
 
 import "unsafe"
 
-// vectorized is false in this build, so nothing reaches the functions below.
-var vectorized = false
+// This build has no assembly, so nothing reaches the functions below.
+var active = plainGo
 
 const noAssembly = "kernel: built without assembly"
 
-func productAVX2(*product)                                                  { panic(noAssembly) }
-func addRowSumAVX2(_, _ *Matrix)                                            { panic(noAssembly) }
-func dotAVX2(*float32, *Matrix, *float32)                                   { panic(noAssembly) }
-func transposeAVX2(_, _ *Matrix)                                            { panic(noAssembly) }
-func copyAVX2(_, _ *Matrix)                                                 { panic(noAssembly) }
-func gatherAVX2(_, _ *Matrix, _ []Link, _, _ uintptr) bool                  { panic(noAssembly) }
-func spreadAVX2(_, _ *Matrix, _ []Link, _, _ uintptr) bool                  { panic(noAssembly) }
-func log1pAVX2([]float32, *cycle, int, *logTerms) int                       { panic(noAssembly) }
-func standardizeAVX2(*float32, []float32, *cycle, *cycle, int, float32) int { panic(noAssembly) }
-func addAVX2(*float32, []float32)                                           { panic(noAssembly) }
-func prefetchAVX2(unsafe.Pointer, int)                                      { panic(noAssembly) }
+func productVector(*product)                                    { panic(noAssembly) }
+func addRowSumVector(_, _ *Matrix)                              { panic(noAssembly) }
+func dotVector(*float32, *Matrix, *float32)                     { panic(noAssembly) }
+func transposeVector(_, _ *Matrix)                              { panic(noAssembly) }
+func copyVector(_, _ *Matrix)                                   { panic(noAssembly) }
+func gatherVector(_, _ *Matrix, _ []Link, _, _ uintptr) bool    { panic(noAssembly) }
+func spreadVector(_, _ *Matrix, _ []Link, _, _ uintptr) bool    { panic(noAssembly) }
+func log1pVector([]float32, *Cycle) int                         { panic(noAssembly) }
+func standardizeVector(*float32, []float32, *Cycle, *Cycle) int { panic(noAssembly) }
+func addVector(*float32, []float32)                             { panic(noAssembly) }
+func prefetchVector(unsafe.Pointer, int)                        { panic(noAssembly) }
