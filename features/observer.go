@@ -122,7 +122,7 @@ func (o *Observer) begin(view *env.View, obs *Observation) {
 }
 
 func (o *Observer) setOwnColumns(view *env.View, obs *Observation, stages env.Table, resting []bool) {
-	if view.Over() && len(view.Jobs()) == 0 {
+	if view.Over() && !view.Truncated() {
 		return
 	}
 	o.own.Stages, o.own.Resting = stages, resting
