@@ -14,9 +14,9 @@ const millisecond = workload.Second / 1000
 // Spark drops events under pressure, so some queries never seem to end, and a few really do not.
 // These limits bound the memory that they take.
 const (
-	maxQueries        = 4096
-	maxEventsInQuery  = 5_000_000
-	maxStagesInQuery  = 10_000
+	maxQueries       = 4096
+	maxEventsInQuery = 5_000_000
+	maxStagesInQuery = 10_000
 )
 
 // event has what the importer does not hand on until a query has ended.
@@ -27,7 +27,7 @@ type event struct {
 	} `json:"Stage Infos"`
 	Properties properties `json:"Properties"`
 
-	StageID int64 `json:"Stage ID"`
+	StageID  int64 `json:"Stage ID"`
 	TaskInfo struct {
 		Launch int64 `json:"Launch Time"`
 		Finish int64 `json:"Finish Time"`

@@ -226,7 +226,8 @@ public final class Load {
               .parallelize(keys(), scan.tasks())
               .mapToPair(key -> new Tuple2<>(key, key))
               .mapPartitionsToPair(scan::run);
-      rows = rows == null ? table : rows.join(table, query.rest.get(0).tasks()).mapValues(Tuple2::_1);
+      rows =
+          rows == null ? table : rows.join(table, query.rest.get(0).tasks()).mapValues(Tuple2::_1);
     }
     for (Work work : query.rest) {
       rows = rows.partitionBy(new HashPartitioner(work.tasks())).mapPartitionsToPair(work::run);

@@ -163,7 +163,8 @@ final class Application implements AutoCloseable {
     try (InputStream real = Application.class.getResourceAsStream(resource)) {
       Files.copy(real, folder.resolve("real"));
     }
-    Path fake = Files.writeString(folder.resolve("fake"), "#!/bin/bash\ncd " + folder + "\n" + script);
+    Path fake =
+        Files.writeString(folder.resolve("fake"), "#!/bin/bash\ncd " + folder + "\n" + script);
     check(
         fake.toFile().setExecutable(true) && folder.resolve("real").toFile().setExecutable(true),
         "the scripts can be run");

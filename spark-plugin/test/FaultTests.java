@@ -44,7 +44,8 @@ final class FaultTests {
 
   private static void awaitExecutors(Application app, int count) throws Exception {
     Application.await(
-        "there are " + count + " executors", () -> app.context.sc().getExecutorIds().size() == count);
+        "there are " + count + " executors",
+        () -> app.context.sc().getExecutorIds().size() == count);
   }
 
   /** Records the ends of tasks. */
@@ -90,7 +91,9 @@ final class FaultTests {
   }
 
   static void advisorFails() throws Exception {
-    Path advisor = Application.fakeAdvisor("[[ -e instead ]] && exec bash instead \"$@\"\nexec ./real \"$@\"\n");
+    Path advisor =
+        Application.fakeAdvisor(
+            "[[ -e instead ]] && exec bash instead \"$@\"\nexec ./real \"$@\"\n");
     Path instead = advisor.resolveSibling("instead");
     try (Application app = start(CLUSTER, 2, "spark.dagym.advisor=" + advisor)) {
       app.checkSteers();
@@ -170,7 +173,11 @@ final class FaultTests {
         task -> {
           if (task.partitionId() == 0 && task.stageAttemptNumber() == 0) {
             // Without its files, the executor fails every fetch from it.
-            SparkEnv.get().blockManager().diskBlockManager().getAllFiles().foreach(new DeleteShuffle());
+            SparkEnv.get()
+                .blockManager()
+                .diskBlockManager()
+                .getAllFiles()
+                .foreach(new DeleteShuffle());
           }
         });
   }
@@ -198,8 +205,7 @@ final class FaultTests {
     }
   }
 
-  private static final class Meet
-      extends AbstractFunction1<Iterator<Integer>, Iterator<Integer>>
+  private static final class Meet extends AbstractFunction1<Iterator<Integer>, Iterator<Integer>>
       implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -224,7 +230,9 @@ final class FaultTests {
     }
   }
 
-  /** Spark only speculates on another host, so a second worker joins from another loopback address. */
+  /**
+   * Spark only speculates on another host, so a second worker joins from another loopback address.
+   */
   static void speculationAndLocality() throws Exception {
     String[] settings = {
       "spark.speculation=true", "spark.speculation.quantile=0.5", "spark.locality.wait=1h"
@@ -249,8 +257,16 @@ final class FaultTests {
     masters.setAccessible(true);
     String folder = Files.createTempDirectory("worker").toString();
     return Worker.startRpcEnvAndEndpoint(
-        host, 0, 0, 2, 512, (String[]) masters.get(backend), folder, Option.apply(2),
-        app.context.getConf(), Option.empty());
+        host,
+        0,
+        0,
+        2,
+        512,
+        (String[]) masters.get(backend),
+        folder,
+        Option.apply(2),
+        app.context.getConf(),
+        Option.empty());
   }
 
   private static void checkSpeculation(Application app) throws Exception {
@@ -261,11 +277,14 @@ final class FaultTests {
             Thread.sleep(100);
           }
         };
-    amidJobs(app, () -> Application.result(app.submit(Map.of(), () -> app.sum(8, straggle, t -> {}))));
+    amidJobs(
+        app, () -> Application.result(app.submit(Map.of(), () -> app.sum(8, straggle, t -> {}))));
     ends.await("a copy won", end -> end.taskInfo().speculative() && end.taskInfo().successful());
   }
 
-  /** The smallest job waits for one executor, and the others must get the slots that it passes up. */
+  /**
+   * The smallest job waits for one executor, and the others must get the slots that it passes up.
+   */
   private static void checkLocality(Application app) throws Exception {
     JavaRDD<Integer> cached = app.numbers(1).cache();
     cached.count();
@@ -282,7 +301,8 @@ final class FaultTests {
     long before = app.metric("tasks");
     Future<Long> local = app.submit(Map.of(), () -> Application.calling(outlast, tied).count());
     Application.await("it fills its executor", () -> app.metric("tasks") == before + 2);
-    Application.result(app.submit(Map.of(), () -> Application.calling(t -> {}, app.numbers(40)).count()));
+    Application.result(
+        app.submit(Map.of(), () -> Application.calling(t -> {}, app.numbers(40)).count()));
     Application.check(app.metric("tasks") >= before + 42, "the other job ran meanwhile");
     Files.createFile(signal);
     Application.check(Application.result(local) == 3, "the waiting job keeps its rows");
@@ -307,8 +327,7 @@ final class FaultTests {
               "spark.dynamicAllocation.enabled=true",
               "spark.dynamicAllocation.shuffleTracking.timeout=1s",
               "spark.dynamicAllocation.executorIdleTimeout=2s")) {
-        Future<Void> wide =
-            app.submit(Map.of(), () -> app.sum(4, FaultTests::untilFour, t -> {}));
+        Future<Void> wide = app.submit(Map.of(), () -> app.sum(4, FaultTests::untilFour, t -> {}));
         Application.result(wide);
         Application.finish(app.startCrowd());
         if (advisor.isEmpty()) {
@@ -321,7 +340,8 @@ final class FaultTests {
 
   /** Waits until four tasks run at once, for which both executors must have come. */
   private static void untilFour(TaskContext task) throws Exception {
-    Path folder = Path.of(SparkEnv.get().conf().get("spark.local.dir"), SparkEnv.get().conf().getAppId());
+    Path folder =
+        Path.of(SparkEnv.get().conf().get("spark.local.dir"), SparkEnv.get().conf().getAppId());
     Files.createDirectories(folder.resolve("task-" + task.partitionId()));
     while (folder.toFile().list().length < 4) {
       Thread.sleep(50);

@@ -36,7 +36,8 @@ final class OrderTests {
     for (int i = 0; i < properties.length; i += 2) {
       local.put(properties[i], properties[i + 1]);
     }
-    return app.submit(local, () -> Application.calling(t -> task(name), app.numbers(tasks)).count());
+    return app.submit(
+        local, () -> Application.calling(t -> task(name), app.numbers(tasks)).count());
   }
 
   /** A query with one task in its first stage. Only history can tell how many follow. */
@@ -151,7 +152,9 @@ final class OrderTests {
     String pool = "spark.scheduler.pool";
     try (Application app =
         new Application(
-            "local[8]", "spark.scheduler.mode=FAIR", "spark.scheduler.allocation.file=" + file.toUri())) {
+            "local[8]",
+            "spark.scheduler.mode=FAIR",
+            "spark.scheduler.allocation.file=" + file.toUri())) {
       List<Callable<Future<?>>> jobs =
           List.of(
               () -> job(app, "H", 90, pool, "heavy"),
