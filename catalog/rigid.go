@@ -8,13 +8,8 @@ import (
 
 func rigidEntry() Entry {
 	return Entry{
-		Model: rigid.Model(), Baselines: rigidrules.Baselines(), Strong: []string{"easy"},
-		Workload: rigid.Generator().Name, Scenario: workload.Stream, StreamJobs: 256, BatchJobs: 20,
+		Model: rigid.Model(), Baselines: rigidrules.Baselines(), Strong: []string{"relaxed", "easy"},
+		Workload: rigid.Generator().Name, Scenario: workload.Stream, StreamJobs: 512, BatchJobs: 20,
 		Set: map[string]string{"estimates": "requested"},
 	}
-}
-
-func init() {
-	AddModel(rigidEntry())
-	AddGenerator(rigid.Generator())
 }

@@ -9,7 +9,7 @@ import (
 
 // Baselines lists the baselines in the order of a comparison.
 func Baselines() []agent.Baseline {
-	return append([]agent.Baseline{easy(), fcfs(), sjf(), conservative(), agent.Random()}, rules.ForObjectives(rules.DefaultOption)...)
+	return append([]agent.Baseline{easy(), fcfs(), sjf(), conservative(), relaxed(), agent.Random()}, rules.ForObjectives(rules.DefaultOption)...)
 }
 
 func own(view *env.View) *rigid.View { return view.Own().(*rigid.View) }

@@ -1,19 +1,42 @@
 package rigid
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/workload"
 )
 
+const maxOverrun = 100
+
 // outlook is what the rows of the waiting stages are relative to.
 type outlook struct {
 	head Request
 	gap  Gap
+	// firstDue is the waiting stage that is due first, and dueGap what its reservation leaves.
+	firstDue Request
+	dueGap   Gap
 	// rank counts the waiting stages seen so far, and taken says that one of them backfills.
 	rank  int
 	taken bool
+}
+
+// due orders the queue so that small jobs go first and large ones do not starve: a stage is due
+// 10 × its estimate × the eighth root of its processors after it began to wait.
+func due(r Request) float64 {
+	return float64(r.Since) + float64(10*float64(r.Estimate)*math.Sqrt(math.Sqrt(math.Sqrt(float64(r.Procs)))))
+}
+
+func (s *simulator) look() outlook {
+	head := s.view.Head(nil)
+	first, earliest := head, due(head)
+	for r := range s.view.Waiting {
+		if at := due(r); at < earliest {
+			first, earliest = r, at
+		}
+	}
+	return outlook{head: head, gap: s.view.Reserve(head.Procs), firstDue: first, dueGap: s.view.Reserve(first.Procs)}
 }
 
 func (s *simulator) Features(rows *env.Rows) {
@@ -24,8 +47,8 @@ func (s *simulator) Features(rows *env.Rows) {
 	}
 	var o outlook
 	if s.waiting.len() > 0 {
-		o.head = s.view.Head(nil)
-		o.gap = s.view.Reserve(o.head.Procs)
+		o = s.look()
+		z[globalDueWidth], z[globalDueReservation] = s.width(o.firstDue.Procs), seconds(o.dueGap.Length)
 		z[globalHeadWidth], z[globalHeadWaited] = s.width(o.head.Procs), seconds(now-o.head.Since)
 		z[globalReservation], z[globalSpare] = seconds(o.gap.Length), s.width(o.gap.Spare)
 	}
@@ -79,6 +102,10 @@ func (s *simulator) startFeatures(x []float32, r Request, o *outlook) {
 		return
 	}
 	x[stageFreeAfter] = s.width(s.free - r.Procs)
+	x[stageDueLag] = float32((due(r) - due(o.firstDue)) * 1e-6)
+	if r != o.firstDue && r.Procs > o.dueGap.Spare {
+		x[stageDueOverrun] = min(maxOverrun, float32(r.Estimate)/float32(max(1, o.dueGap.Length)))
+	}
 	if r == o.head || o.gap.Holds(r) {
 		x[stageBackfills], x[stageEasy] = 1, env.Bit(!o.taken)
 		o.taken = true

@@ -16,6 +16,9 @@ const (
 	minute = 60
 	hour   = 60 * minute
 	day    = 24 * hour
+
+	// wideLimit is the longest that a job may have more than half of the machine.
+	wideLimit = 4 * hour
 )
 
 // Generator returns "parallel", the model's default workload.
@@ -27,7 +30,7 @@ func Generator() workload.Generator {
 			{Name: "jobs", Default: "10000", About: "jobs in the pool"},
 			{Name: "seed", Default: "0", About: "another seed gives another pool"},
 			{Name: "procs", Default: "0", About: "processors of the widest job; 0 for the machine's, or else 128"},
-			{Name: "users", Default: "100", About: "users, of whom a few submit most jobs"},
+			{Name: "users", Default: "200", About: "users, of whom a few submit most jobs"},
 			{Name: "load", Default: "0.7", About: "load of the jobs' own arrival times, which a trace or a window plays"},
 		},
 	}
@@ -76,20 +79,20 @@ func generate(values *settings.Values, clusterSize int) (*workload.Workload, err
 
 func drawUser(random *simkit.Rand, machine int) (u user) {
 	// Most users stay well below the machine's size.
-	size := simkit.Pow(random.Float64(), 1.3)
-	length := float64(1.4*random.Normal()) + simkit.Log(25*minute)
+	size := float64(0.75 * random.Float64())
+	length := float64(1.3*random.Normal()) + simkit.Log(12*minute)
 	for i := range u {
 		doublings := min(1, max(0, size+float64(0.15*random.Normal())))
 		procs := min(machine, max(1, int(math.Round(simkit.Pow(float64(machine), doublings)))))
 		switch kind := random.IntN(20); {
 		case kind < 3:
 			procs = 1
-		case kind < 16:
+		case kind < 13:
 			procs = 1 << (bits.Len(uint(procs)) - 1)
 		}
 		u[i] = program{
 			procs:   procs,
-			seconds: min(12*hour, simkit.Exp(length+float64(0.9*random.Normal())+float64(0.8*(doublings-0.5)))),
+			seconds: min(12*hour, simkit.Exp(length+float64(1.4*random.Normal())+float64(0.5*(doublings-0.5)))),
 			caution: simkit.Exp(float64(0.8*random.Exponential()) + 0.2),
 		}
 	}
@@ -106,6 +109,9 @@ func (p program) draw(random *simkit.Rand, machine int) workload.Stage {
 		procs = min(machine, 2*procs)
 	}
 	requested := roundRequest(p.seconds * p.caution)
+	if procs > machine/2 {
+		requested = min(requested, wideLimit)
+	}
 	seconds := min(requested, p.seconds*simkit.Exp(0.6*random.Normal()))
 	if random.IntN(7) == 0 {
 		seconds = min(seconds, 30*simkit.Exp(random.Normal()))
