@@ -9,7 +9,7 @@ import (
 func packingEntry() Entry {
 	return Entry{
 		Model: packing.Model(), Baselines: packingrules.Baselines(),
-		Strong: []string{"entropy", "pack", "random"}, FairBaseline: "drf4",
+		Strong: []string{"least-volume"}, FairBaseline: "drf4",
 		Workload: packing.Generator().Name, Scenario: workload.Stream,
 		StreamJobs: 50, BatchJobs: 20, Interval: 6 * workload.Second,
 	}

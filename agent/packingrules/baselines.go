@@ -1,10 +1,13 @@
 package packingrules
 
-import "github.com/dagym/dagym/agent"
+import (
+	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/agent/rules"
+)
 
 // Baselines lists the baselines in the order of a comparison.
 func Baselines() []agent.Baseline {
-	return []agent.Baseline{
-		fifo(), fair(), drf(), drf4(), pack(), packCos(), entropy(), switching(), rackPack(), agent.Random(),
-	}
+	return append([]agent.Baseline{
+		fifo(), fair(), drf(), drf4(), capacity(), pack(), packCos(), entropy(), switching(), rackPack(), leastVolume(), agent.Random(),
+	}, rules.ForObjectives(placeFirst)...)
 }

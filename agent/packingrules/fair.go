@@ -24,10 +24,16 @@ func drf4() agent.Baseline {
 // byShares serves the job with the least shares of the first so many resources.
 func byShares(name, about string, resources int) agent.Baseline {
 	return agent.Baseline{
-		Name: name, About: about,
-		New: func([]float64) agent.Policy {
+		Name: name, About: about, Params: delayParams(),
+		New: func(params []float64) agent.Policy {
+			wait := newDelays(params)
+			var list shortlist
 			return agent.Rule(func(view *env.View) env.Action {
-				return serve(view, neediest(own(view), own(view).Ready(), resources))
+				v := own(view)
+				if wait == (delays{}) {
+					return serve(view, neediest(v, v.Ready(), resources))
+				}
+				return wait.offer(view, list.inFairOrder(v, resources), true)
 			})
 		},
 	}
@@ -61,12 +67,15 @@ func byID(a, b claim) int { return cmp.Compare(a.stages[0].Job().ID(), b.stages[
 
 // neediest returns the stages of the first job in a fair order.
 func neediest(v *packing.View, stages ready, resources int) ready {
+	// None can hold less than a job with no running task, so the oldest of those needs no sums.
+	for i, r := range stages {
+		if r.Job().Running() == 0 {
+			return firstJob(stages[i:])
+		}
+	}
 	var best claim
 	for len(stages) > 0 {
 		job := firstJob(stages)
-		if job[0].Job().Running() == 0 {
-			return job // none can hold less, and the rest are younger
-		}
 		if c := newClaim(v, job, resources); best.stages == nil || byClaim(c, best) < 0 {
 			best = c
 		}
@@ -75,23 +84,40 @@ func neediest(v *packing.View, stages ready, resources int) ready {
 	return best.stages
 }
 
-// shortlist finds the first jobs in the order of drf4, and keeps its memory for the next time.
+// shortlist puts jobs in a fair order, and keeps its memory for the next time.
 type shortlist struct {
 	claims []claim
 	stages ready
+	jobs   []ready
 }
 
-// first returns the ready stages of at most so many jobs.
+func (l *shortlist) gather(v *packing.View, resources int) {
+	l.claims = l.claims[:0]
+	for rest := v.Ready(); len(rest) > 0; {
+		job := firstJob(rest)
+		l.claims, rest = append(l.claims, newClaim(v, job, resources)), rest[len(job):]
+	}
+}
+
+// inFairOrder returns each job's ready stages, those of the job with the least shares first.
+func (l *shortlist) inFairOrder(v *packing.View, resources int) []ready {
+	l.gather(v, resources)
+	slices.SortFunc(l.claims, byClaim)
+	l.jobs = l.jobs[:0]
+	for _, c := range l.claims {
+		l.jobs = append(l.jobs, c.stages)
+	}
+	return l.jobs
+}
+
+// first returns the ready stages of at most so many jobs, the first in the order of drf4.
 func (l *shortlist) first(v *packing.View, jobs int) ready {
 	all := v.Ready()
 	if jobs >= len(all) {
 		return all
 	}
-	l.claims, l.stages = l.claims[:0], l.stages[:0]
-	for rest := all; len(rest) > 0; {
-		job := firstJob(rest)
-		l.claims, rest = append(l.claims, newClaim(v, job, allResources)), rest[len(job):]
-	}
+	l.gather(v, allResources)
+	l.stages = l.stages[:0]
 	if jobs >= len(l.claims) {
 		return all
 	}

@@ -1,6 +1,7 @@
 package packingrules
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/dagym/dagym/env"
@@ -20,38 +21,50 @@ type score func(v *packing.View, r *packing.Ready, host int) float64
 // lowest id. One round with no taker is a whole sweep that places nothing, so it holds.
 func sweep(view *env.View, stages ready, value score) env.Action {
 	v := own(view)
-	blocks, block := (v.Hosts()+blockSize-1)/blockSize, v.LastHost()/blockSize
-	passed := uint64(1)<<(v.LastHost()%blockSize) - 1
-	for turn := 0; turn <= blocks; turn++ {
-		var hosts uint64
-		if v.Open(block) {
-			hosts = takers(stages, block)
-		}
-		if turn == 0 {
-			hosts &^= passed
-		}
-		for ; hosts != 0; hosts &= hosts - 1 {
+	for block, hosts := range sweepOrder(v) {
+		for hosts = takers(stages, block, hosts); hosts != 0; hosts &= hosts - 1 {
 			if host := block*blockSize + bits.TrailingZeros64(hosts); !v.Exhausted(host) {
 				return place(bestHead(v, stages, host, value), host)
 			}
-		}
-		if block++; block == blocks {
-			block = 0
 		}
 	}
 	return hold(view)
 }
 
-// takers is the hosts of a block on which the head of some job fits.
-func takers(stages ready, block int) (hosts uint64) {
-	for i := 0; i < len(stages); i++ {
-		fits := stages[i].FitBits(block)
+// sweepOrder yields the hosts that have room for something, a block at a time, from that of the
+// instant's last placement once around the cluster.
+func sweepOrder(v *packing.View) iter.Seq2[int, uint64] {
+	return func(yield func(block int, hosts uint64) bool) {
+		blocks, block := (v.Hosts()+blockSize-1)/blockSize, v.LastHost()/blockSize
+		passed := uint64(1)<<(v.LastHost()%blockSize) - 1
+		for turn := 0; turn <= blocks; turn++ {
+			hosts := v.Roomy(block)
+			switch turn {
+			case 0:
+				hosts &^= passed
+			case blocks:
+				hosts &= passed
+			}
+			if hosts != 0 && !yield(block, hosts) {
+				return
+			}
+			if block++; block == blocks {
+				block = 0
+			}
+		}
+	}
+}
+
+// takers is those of some hosts of a block on which the head of some job fits.
+func takers(stages ready, block int, among uint64) (hosts uint64) {
+	for i := 0; i < len(stages) && hosts != among; i++ {
+		fits := stages[i].FitBits(block) & among
 		if fits&^hosts == 0 {
 			continue
 		}
 		var job ready
 		if job, i = jobAround(stages, i); len(job) > 1 {
-			fits = headFits(job, block)
+			fits = headFits(job, block) & among
 		}
 		hosts |= fits
 	}

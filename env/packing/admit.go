@@ -16,10 +16,17 @@ const (
 
 // Admit returns a copy in which every stage has a whole demand, and replicas in rising order.
 func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
-	admitted := &workload.Workload{Jobs: make([]*workload.Job, len(w.Jobs)), Skipped: w.Skipped, Notes: map[string]int{}}
+	if c.storageSet && !slices.ContainsFunc(w.Jobs, givesInputSize) {
+		return nil, errors.New("the settings chunk_mb and replicas have no effect, since no stage has input_mb")
+	}
+	admitted := *w
+	admitted.Jobs, admitted.Notes = make([]*workload.Job, len(w.Jobs)), map[string]int{}
 	maps.Copy(admitted.Notes, w.Notes)
 	for index, original := range w.Jobs {
 		job := *original
+		if err := c.checkQueue(job.Queue); err != nil {
+			return nil, fmt.Errorf("%s: %w", job.Label(index), err)
+		}
 		job.Stages = slices.Clone(job.Stages)
 		needs := make([]workload.Needs, len(job.Stages))
 		for i := range job.Stages {
@@ -28,13 +35,17 @@ func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 				admitted.Notes[defaultedNote]++
 			}
 			stage.Needs = &needs[i]
-			if err := c.checkNeeds(stage.Needs, stage.Tasks); err != nil {
+			if err := c.checkStage(stage); err != nil {
 				return nil, fmt.Errorf("%s: %s: %w", job.Label(index), stage.Label(i), err)
 			}
 		}
 		admitted.Jobs[index] = &job
 	}
-	return admitted, nil
+	return &admitted, nil
+}
+
+func givesInputSize(job *workload.Job) bool {
+	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return stage.InputMB > 0 })
 }
 
 // completeNeeds copies what is given, fills in the rest, and reports whether memory or cpu was missing.
@@ -75,6 +86,13 @@ func unordered(replicas []int32) bool {
 		}
 	}
 	return false
+}
+
+func (c *cluster) checkStage(stage *workload.Stage) error {
+	if err := c.checkNeeds(stage.Needs, stage.Tasks); err != nil || stage.InputMB == 0 {
+		return err
+	}
+	return c.checkStored(stage)
 }
 
 func (c *cluster) checkNeeds(needs *workload.Needs, tasks int) error {

@@ -19,7 +19,6 @@ func (s *simulator) Adopt(d *env.Description) error {
 	if err := s.adoptHosts(d); err != nil {
 		return err
 	}
-	s.usage = make([]amounts, len(d.Jobs))
 	for row, job := range s.core.Jobs() {
 		if err := s.adoptNeeds(job, &d.Jobs[row]); err != nil {
 			return fmt.Errorf("job %d: %w", job.ID(), err)
@@ -72,15 +71,25 @@ func (s *simulator) adoptHosts(d *env.Description) error {
 }
 
 func (s *simulator) adoptNeeds(job *env.Job, d *env.JobDescription) error {
-	if err := readAmounts(&s.usage[job.Slot()], d.Facts, usagePrefix); err != nil {
+	if err := s.checkQueue(job.Queue()); err != nil {
 		return err
 	}
+	s.track(job)
+	j := &s.jobs[job.Slot()]
+	if err := readAmounts(&j.usage, d.Facts, usagePrefix); err != nil {
+		return err
+	}
+	s.queueStates[j.queue].used.add(&j.usage, 1)
 	for i, stage := range d.Stages {
 		spec := s.spec(job, i)
 		spec.Needs = workload.NewNeeds()
 		spec.Needs.Demand = defaultDemand()
 		if err := readAmounts(demandOf(spec), stage.Facts, ""); err != nil {
 			return fmt.Errorf("stage %d: %w", i, err)
+		}
+		spec.InputMB = stage.Facts[inputFact]
+		if !(spec.InputMB >= 0) || spec.InputMB > 0 && job.Stage(i).Unblocked() {
+			return fmt.Errorf("stage %d: %s is %g; it is a size, for a stage that waits for its parents; the others list their replicas", i, inputFact, spec.InputMB)
 		}
 		if priority, ok := stage.Facts[priorityFact]; ok {
 			if spec.Needs.Priority, ok = whole(priority, highestPriority+1); !ok {
@@ -139,14 +148,24 @@ func (s *simulator) adoptStage(job *env.Job, stage int, facts env.Facts) error {
 		return err
 	}
 	r := s.makeReady(job, stage)
-	r.since = job.Arrival()
-	if given, ok := facts[sinceFact]; ok {
-		var err error
-		if r.since, err = workload.FromSeconds(given); err != nil || r.since > s.core.Now() {
-			return fmt.Errorf("%s is %g; it must be from 0 to the state's time", sinceFact, given)
-		}
+	var err error
+	if r.since, err = s.pastTime(facts, sinceFact, job.Arrival()); err != nil {
+		return err
 	}
-	return nil
+	r.lastLocal, err = s.pastTime(facts, lastLocalFact, r.since)
+	return err
+}
+
+func (s *simulator) pastTime(facts env.Facts, name string, otherwise env.Time) (env.Time, error) {
+	given, ok := facts[name]
+	if !ok {
+		return otherwise, nil
+	}
+	at, err := workload.FromSeconds(given)
+	if err != nil || at > s.core.Now() {
+		return 0, fmt.Errorf("%s is %g; it must be from 0 to the state's time", name, given)
+	}
+	return at, nil
 }
 
 // readAmounts overwrites the amounts that the facts give.

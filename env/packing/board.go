@@ -1,20 +1,40 @@
 package packing
 
 import (
-	"math/bits"
 	"slices"
+
+	"github.com/dagym/dagym/env/simkit"
 )
 
-// board knows at all times which ready stage fits on which host. A change to a host costs one
-// comparison for each ready stage, and a new ready stage one for each host, so no step ever
-// looks at all their pairs.
+// maxIdleGroups is the number of groups up to which one with no member is kept, since making
+// it again takes a look at every host.
+const maxIdleGroups = 16
+
+// board knows which ready stage fits on which host. A change to a host costs one comparison for
+// each distinct demand, and a stage's fit on 64 hosts a few operations on words, so no step
+// looks at all the stages or all the hosts.
 type board struct {
 	*cluster
-	free  []amounts
-	ready []*Ready // by job id and then index
-	// open counts, for each block of hosts, the stages that fit on one of them.
-	open    []int32
-	allOpen int
+	free []amounts
+	// changes counts those to each block of hosts, from 1.
+	changes []uint64
+	ready   []*Ready // by job id and then index
+	groups  []*group
+
+	readyPool pool[Ready]
+	groupPool pool[group]
+}
+
+func (b *board) reset() {
+	for h := range b.free {
+		b.free[h] = b.hosts[h].capacity
+	}
+	for i := range b.changes {
+		b.changes[i] = 1
+	}
+	b.ready, b.groups = b.ready[:0], b.groups[:0]
+	b.readyPool.reset()
+	b.groupPool.reset()
 }
 
 // find returns the place of a stage in the ready list, or where it would go.
@@ -31,34 +51,51 @@ func (b *board) find(id, stage int) (at int, found bool) {
 	return low, low < len(b.ready) && b.ready[low].id == id && b.ready[low].stage == stage
 }
 
-func (b *board) add(r *Ready) {
+// stagesOf returns the ready stages of a job.
+func (b *board) stagesOf(id int) []*Ready {
+	first, _ := b.find(id, 0)
+	end := first
+	for end < len(b.ready) && b.ready[end].id == id {
+		end++
+	}
+	return b.ready[first:end]
+}
+
+func (b *board) groupFor(demand *amounts) *group {
+	for _, g := range b.groups {
+		if g.demand == *demand {
+			return g
+		}
+	}
+	g, index := b.groupPool.take()
+	g.index = index
+	g.init(b, demand)
+	b.groups = append(b.groups, g)
+	return g
+}
+
+func (b *board) add(r *Ready, demand *amounts) {
 	at, _ := b.find(r.id, r.stage)
 	b.ready = slices.Insert(b.ready, at, r)
-	demand := r.demand
-	for i := range r.blocks {
-		var localRoom, fullRoom uint64
-		free := b.free[i*blockSize : min((i+1)*blockSize, len(b.free))]
-		for h := len(free) - 1; h >= 0; h-- {
-			localRoom = localRoom<<1 | uint64(^demand.localSlack(&free[h]))>>63
-			fullRoom = fullRoom<<1 | uint64(^demand.fullSlack(&free[h]))>>63
-		}
-		r.blocks[i].localRoom, r.blocks[i].fullRoom = localRoom, fullRoom
-	}
+	r.board, r.group, r.blocks = b, b.groupFor(demand), simkit.Zeroed(r.blocks, b.blocks())
+	r.group.join(r)
 	for _, home := range r.tasks.homes {
 		block, bit := locate(int(home >> 32))
 		r.blocks[block].local |= bit
 	}
 	b.turnToFirstTask(r)
-	b.settleAll(r)
 }
 
 func (b *board) remove(at int) {
 	r := b.ready[at]
-	for i := range r.blocks {
-		r.blocks[i].localRoom, r.blocks[i].fullRoom = 0, 0
-		b.settle(r, i)
+	b.ready = simkit.Remove(b.ready, at)
+	b.readyPool.give(r.index)
+	g := r.group
+	g.leave(r)
+	if len(g.members) == 0 && len(b.groups) > maxIdleGroups {
+		b.groups = simkit.Remove(b.groups, slices.Index(b.groups, g))
+		b.groupPool.give(g.index)
 	}
-	b.ready = slices.Delete(b.ready, at, at+1)
 }
 
 // pick returns the task of a stage with input that a placement on a host starts.
@@ -77,43 +114,39 @@ func (b *board) strike(r *Ready, task int) {
 		for _, host := range input[0] {
 			if block, bit := locate(int(host)); r.blocks[block].local&bit != 0 && r.tasks.localOn(host) < 0 {
 				r.blocks[block].local &^= bit
-				b.settle(r, block)
 			}
 		}
 	}
 	if wasFirst {
 		b.turnToFirstTask(r)
-		b.settleAll(r)
 	}
 }
 
 func (b *board) turnToFirstTask(r *Ready) {
-	if len(r.tasks.inputs) == 0 {
+	r.input, r.sources = r.tasks.firstInput(), 0
+	if !b.inOrder || len(r.input) == 0 {
 		return
 	}
-	r.input = r.tasks.inputs[r.tasks.first]
-	if b.inOrder && len(r.input) > 0 {
-		for _, host := range r.input[0] {
-			if block, bit := locate(int(host)); holdsAll(host, r.input[1:]) {
-				r.blocks[block].local |= bit
-			}
+	for _, host := range r.input[0] {
+		if block, bit := locate(int(host)); holdsAll(host, r.input[1:]) {
+			r.blocks[block].local |= bit
 		}
 	}
-	b.markStarved(r)
 }
 
 // markStarved finds the hosts for which the first task's source has no room. The first chunk
 // decides it for whole racks at once, but for the few hosts that hold that chunk themselves.
 func (b *board) markStarved(r *Ready) {
-	var elsewhere uint64
-	if len(r.input) > 0 {
-		elsewhere = b.starves(r, r.input[0][0])
+	r.sources = r.group.sources
+	r.anyStarved = slices.ContainsFunc(r.input, func(replicas []int32) bool {
+		return slices.ContainsFunc(replicas, func(source int32) bool { return b.starves(r, source) != 0 })
+	})
+	if !r.anyStarved {
+		return
 	}
+	elsewhere := b.starves(r, r.input[0][0])
 	for i := range r.blocks {
 		r.blocks[i].starved = elsewhere
-	}
-	if !slices.ContainsFunc(r.input, func(replicas []int32) bool { return b.anyStarves(r, replicas) }) {
-		return
 	}
 	// Going down leaves each rack with the verdict of its lowest replica.
 	for _, replica := range slices.Backward(r.input[0]) {
@@ -134,77 +167,44 @@ func (b *board) markStarved(r *Ready) {
 
 // starves is all ones if a source has no room for the stage, and else 0.
 func (b *board) starves(r *Ready, source int32) uint64 {
-	return uint64(r.demand.sourceSlack(&b.free[source]) >> 63)
-}
-
-func (b *board) anyStarves(r *Ready, sources []int32) bool {
-	return slices.ContainsFunc(sources, func(source int32) bool { return b.starves(r, source) != 0 })
+	return uint64(r.group.demand.sourceSlack(&b.free[source]) >> 63)
 }
 
 // change adds to what is free on a host, or takes from it if sign is -1.
 func (b *board) change(host int, by *amounts, sign int64) {
 	before, after := b.free[host], &b.free[host]
 	after.add(by, sign)
-	block, bit := locate(host)
-	for _, r := range b.ready {
-		d := &r.demand
-		// A slack that changes sign flips the host's bit.
-		local, full := d.localSlack(&before)^d.localSlack(after), d.fullSlack(&before)^d.fullSlack(after)
-		if local|full < 0 {
-			r.blocks[block].localRoom ^= bit & uint64(local>>63)
-			r.blocks[block].fullRoom ^= bit & uint64(full>>63)
-			b.settle(r, block)
-		}
-		if len(r.input) > 0 && d.sourceSlack(&before)^d.sourceSlack(after) < 0 && holdsAny(int32(host), r.input) {
-			b.markStarved(r)
-			b.settleAll(r)
-		}
+	b.changes[host/blockSize]++
+	for _, g := range b.groups {
+		g.follow(host, &before, after)
 	}
 }
 
-func (b *board) settleAll(r *Ready) {
-	for i := range r.blocks {
-		b.settle(r, i)
+func (b *board) anyFits() bool {
+	for _, g := range b.groups {
+		if g.roomy > 0 && slices.ContainsFunc(g.members, (*Ready).FitsAnywhere) {
+			return true
+		}
 	}
+	return false
 }
 
-// settle works out where in a block the stage fits, and keeps the counts.
-func (b *board) settle(r *Ready, i int) {
-	k := &r.blocks[i]
-	fits := k.local&k.localRoom | k.fullRoom&^(k.local|k.starved)
-	opened := int(min(fits, 1)) - int(min(k.fits, 1))
-	k.fits = fits
-	b.open[i] += int32(opened)
-	b.allOpen += opened
-}
-
-// openHosts is the hosts of a block on which some stage fits.
-func (b *board) openHosts(block int) uint64 {
-	var hosts uint64
-	for i, left := 0, b.open[block]; left > 0; i++ {
-		fits := b.ready[i].blocks[block].fits
-		hosts |= fits
-		left -= int32(min(fits, 1))
+// roomyHosts is the hosts of a block that have room for a local task of some ready stage.
+func (b *board) roomyHosts(block int) (hosts uint64) {
+	for _, g := range b.groups {
+		if len(g.members) > 0 {
+			hosts |= g.blocks[block].local
+		}
 	}
 	return hosts
 }
 
-// fitting yields the hosts on which the stage fits, by index.
-func (r *Ready) fitting(yield func(host int) bool) {
-	for i := range r.blocks {
-		for fits := r.blocks[i].fits; fits != 0; fits &= fits - 1 {
-			if !yield(i*blockSize + bits.TrailingZeros64(fits)) {
-				return
-			}
+// openHosts is the hosts of a block on which some stage fits.
+func (b *board) openHosts(block int) (hosts uint64) {
+	for _, g := range b.groups {
+		for i := 0; i < len(g.members) && g.blocks[block].local&^hosts != 0; i++ {
+			hosts |= g.members[i].FitBits(block)
 		}
 	}
-}
-
-// fitCount counts the hosts on which the stage fits, and those of them on which it is local.
-func (r *Ready) fitCount() (all, local int) {
-	for i := range r.blocks {
-		all += bits.OnesCount64(r.blocks[i].fits)
-		local += bits.OnesCount64(r.blocks[i].fits & r.blocks[i].local)
-	}
-	return all, local
+	return hosts
 }

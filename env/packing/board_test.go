@@ -44,7 +44,10 @@ func randomStage(random *simkit.Rand, index, hosts int) workload.Stage {
 	if index > 0 && random.IntN(3) == 0 {
 		stage.Parents = []int32{int32(random.IntN(index))}
 	}
-	if random.IntN(3) > 0 {
+	switch random.IntN(4) {
+	case 0:
+		stage.InputMB = 100 * draw(2*stage.Tasks)
+	case 1, 2:
 		stage.Needs.Inputs = make([]chunks, stage.Tasks)
 	}
 	for task := range stage.Needs.Inputs {
@@ -69,17 +72,17 @@ func plainly(s *simulator, r *Ready, host int) (Kind, bool) {
 		}
 		local := len(input) > 0 && !slices.ContainsFunc(input, func(on []int32) bool { return !slices.Contains(on, int32(host)) })
 		if local && (!found || !s.inOrder) {
-			return Local, r.demand.localSlack(&s.free[host]) >= 0
+			return Local, r.group.demand.localSlack(&s.free[host]) >= 0
 		}
 		if !found {
 			next, found = input, true
 		}
 	}
-	fits := r.demand.fullSlack(&s.free[host]) >= 0
+	fits := r.group.demand.fullSlack(&s.free[host]) >= 0
 	if len(next) == 0 {
 		return Any, fits
 	}
-	return Remote, fits && r.demand.sourceSlack(&s.free[s.route(next, host).source]) >= 0
+	return Remote, fits && r.group.demand.sourceSlack(&s.free[s.route(next, host).source]) >= 0
 }
 
 type boardChecker struct {
@@ -89,20 +92,36 @@ type boardChecker struct {
 
 func (c boardChecker) Watch(view *env.View) {
 	s := view.Own().(*View).sim
-	open := make([]int32, len(s.open))
+	anyFits := false
 	for _, r := range s.ready {
+		fittest, nearest := noHost(), placement{noHost(), workload.Never}
 		for host := range s.hosts {
-			if kind, fits := plainly(s, r, host); kind != r.Kind(host) || fits != r.Fits(host) {
+			kind, fits := plainly(s, r, host)
+			if kind != r.Kind(host) || fits != r.Fits(host) {
 				c.t.Fatalf("job %d stage %d on host %d: want kind %d and fit %v", r.id, r.stage, host, kind, fits)
 			}
+			if !fits {
+				continue
+			}
+			p := s.addPlacement(nil, r, host)[0]
+			if p.beats(fittest) {
+				fittest = p.scoredHost
+			}
+			if byNearness(p, nearest) < 0 {
+				nearest = p
+			}
 		}
-		for block := range open {
-			open[block] += int32(min(1, r.FitBits(block)))
+		require.Equal(c.t, fittest.host, s.defaultHost(r))
+		if fittest.host >= 0 {
+			anyFits = true
+			require.Equal(c.t, nearest.read, s.nearest(r).read)
+			short := s.shortlist(r, 4, nil)
+			require.Subset(c.t, short, []int32{int32(fittest.host), int32(nearest.host)})
+			require.True(c.t, len(short) <= 4 && !unordered(short) && !slices.ContainsFunc(short, func(h int32) bool { return !r.Fits(int(h)) }))
 		}
 	}
-	if !slices.Equal(open, s.open) || slices.ContainsFunc(s.free, func(f amounts) bool { return slices.Min(f[:]) < 0 }) {
-		c.t.Fatalf("open %v, want %v; free %v", s.open, open, s.free)
-	}
+	require.Equal(c.t, anyFits, s.anyFits())
+	require.False(c.t, slices.ContainsFunc(s.free, func(f amounts) bool { return slices.Min(f[:]) < 0 }), "free %v", s.free)
 }
 
 func TestBoardAgreesWithTheRules(t *testing.T) {

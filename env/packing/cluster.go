@@ -12,10 +12,22 @@ type cluster struct {
 	hosts  []host
 	racks  [][]rackPart
 	shapes []amounts // the distinct capacities
+	// byRack lists the hosts by rack, and rackStarts says where each rack begins and the last ends.
+	byRack     []int32
+	rackStarts []int
+	queues     []Queue
 	// total is the sum of the capacities, and mean the mean host.
 	total, mean         vector
 	rackRead, crossRead env.Time
 	inOrder             bool
+	// remotePenalty scales a remote task's fitness, and ignoresIO leaves disk and network out of it.
+	remotePenalty float64
+	ignoresIO     bool
+	// chunkMB and replicas say how an input of a given size is stored, and storageSet that one
+	// of them differs from its default.
+	chunkMB    float64
+	replicas   int
+	storageSet bool
 }
 
 type host struct {
@@ -54,6 +66,15 @@ func newCluster(hosts []host) *cluster {
 		parts[len(parts)-1].hosts |= bit
 		c.racks[host.rack] = parts
 	}
+	for _, parts := range c.racks {
+		c.rackStarts = append(c.rackStarts, len(c.byRack))
+		for _, part := range parts {
+			for hosts := part.hosts; hosts != 0; hosts &= hosts - 1 {
+				c.byRack = append(c.byRack, int32(lowest(part.block, hosts)))
+			}
+		}
+	}
+	c.rackStarts = append(c.rackStarts, len(hosts))
 	c.total = total.units()
 	for r := range c.mean {
 		c.mean[r] = c.total[r] / float64(len(hosts))

@@ -13,7 +13,7 @@ func TestClusterFileAsUsersSaveIt(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sampleCluster)
 	require.NoError(t, err)
 	for _, text := range []string{sampleCluster, "\ufeff" + sampleCluster, wide} {
-		hosts, err := parseCluster([]byte(text))
+		hosts, _, err := parseCluster([]byte(text))
 		require.NoError(t, err)
 		require.Equal(t, []host{{rack: 7, capacity: amounts{512_500, 250, 256_000, 128_000}}, {capacity: defaultCapacity()}}, hosts)
 	}
@@ -44,7 +44,7 @@ func TestBadClusterFiles(t *testing.T) {
 func FuzzClusterFile(f *testing.F) {
 	f.Add([]byte(sampleCluster))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if hosts, err := parseCluster(text); err == nil {
+		if hosts, _, err := parseCluster(text); err == nil {
 			require.Positive(t, min(newCluster(hosts).total[memory], newCluster(hosts).total[network]))
 		}
 	})

@@ -13,12 +13,15 @@ const (
 	stageFitShare
 	stageFitsLocal
 	stageWait
+	stageNearestRead
 )
 
 const (
 	jobHostsHeld = resources + iota
 	jobVolume
 	jobUnstartedVolume
+	jobQueueUsed
+	jobQueueRoom
 )
 
 const (
@@ -44,6 +47,7 @@ const (
 	optionSourceNetwork
 	optionLeastAfter
 	optionDefault
+	optionNearest
 )
 
 func columns() env.Columns {
@@ -58,11 +62,14 @@ func columns() env.Columns {
 			{Name: "fit_share", Unit: env.Ratio, About: "share of the hosts on which it can be placed now"},
 			{Name: "fits_local", Unit: env.Flag, About: "it can be placed on a host that holds the task's input"},
 			{Name: "wait", Unit: env.Seconds, About: "time for which it has been runnable"},
+			{Name: "nearest_read", Unit: env.Seconds, About: "the least read_time of the hosts on which it can be placed now"},
 		}...),
 		Job: append(perResource("_share", "what its tasks hold, over the cluster's total"), []env.Column{
 			{Name: "hosts_held", Unit: env.Count, About: "the greatest of those four, times the hosts"},
 			{Name: "volume", Unit: env.Seconds, About: "the sum of its stages' volumes"},
 			{Name: "unstarted_volume", Unit: env.Seconds, About: "the part of that in tasks yet to start"},
+			{Name: "queue_used", Unit: env.Ratio, About: "its queue's share of the memory, less the guaranteed share"},
+			{Name: "queue_room", Unit: env.Ratio, About: "its queue's greatest share, less its share of the memory"},
 		}...),
 		Global: append(perResource("_used", "share of the cluster's total that is held"), []env.Column{
 			{Name: "ready_tasks_per_host", Unit: env.Count, About: "unstarted tasks of runnable stages, over the hosts"},
@@ -86,6 +93,7 @@ func columns() env.Columns {
 			{Name: "source_network_free", Unit: env.Ratio, About: "free share of the source's network, or 1 with no source"},
 			{Name: "least_after", Unit: env.Ratio, About: "the least of the four shares after the placement"},
 			{Name: "default", Unit: env.Flag, About: "the first host with the greatest dot fitness"},
+			{Name: "nearest", Unit: env.Flag, About: "the host with the least read_time, and of those the greatest dot fitness"},
 		}...),
 	}
 }

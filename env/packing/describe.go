@@ -16,6 +16,8 @@ const (
 	lastHostFact   = "last_host"
 	priorityFact   = "priority"
 	sinceFact      = "ready_since"
+	lastLocalFact  = "last_local"
+	inputFact      = "input_mb"
 )
 
 // replicaLists are the columns of a table with a row for each replica of an unstarted task's chunk.
@@ -25,7 +27,7 @@ var describedNames = env.FactNames{
 	Lists: slices.Concat(namesByResource(freePrefix), namesByResource(capacityPrefix), namesByResource(tasksPrefix), []string{rackList}, replicaLists[:]),
 	State: []string{lastHostFact},
 	Job:   namesByResource(usagePrefix),
-	Stage: append(namesByResource(""), priorityFact, sinceFact),
+	Stage: append(namesByResource(""), priorityFact, sinceFact, lastLocalFact, inputFact),
 }
 
 func namesByResource(prefix string) (names []string) {
@@ -45,14 +47,17 @@ func (s *simulator) Describe(d *env.Description) {
 	}
 	var table [len(replicaLists)][]float64
 	for row, job := range s.core.Jobs() {
-		putAmounts(d.Jobs[row].Facts, usagePrefix, &s.usage[job.Slot()])
+		putAmounts(d.Jobs[row].Facts, usagePrefix, &s.jobs[job.Slot()].usage)
 		for i := range job.StageCount() {
 			facts, spec := d.Jobs[row].Stages[i].Facts, s.spec(job, i)
 			putAmounts(facts, "", demandOf(spec))
 			facts[priorityFact] = float64(spec.Needs.Priority)
 			if at, isReady := s.find(job.ID(), i); isReady {
-				facts[sinceFact] = s.ready[at].since.Seconds()
-				listReplicas(&table, job.ID(), i, spec.Needs.Inputs, s.ready[at].tasks.started)
+				r := s.ready[at]
+				facts[sinceFact], facts[lastLocalFact] = r.since.Seconds(), r.lastLocal.Seconds()
+				listReplicas(&table, job.ID(), i, r.tasks.inputs, r.tasks.started)
+			} else if !job.Stage(i).Unblocked() && spec.InputMB > 0 {
+				facts[inputFact] = spec.InputMB
 			} else if !job.Stage(i).Unblocked() {
 				listReplicas(&table, job.ID(), i, spec.Needs.Inputs, nil)
 			}

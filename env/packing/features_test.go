@@ -36,11 +36,11 @@ func TestFeaturesByName(t *testing.T) {
 	requireRow(t, own.Stage, obs.Stages, map[string]float64{
 		"memory_demand": .25, "cpu_demand": .5, "disk_demand": .125, "network_demand": .0625, "dominant_demand": .5,
 		"tasks_unstarted": 2, "hosts_wanted": 1, "volume": 6, "priority": 1, "chunks_per_task": 1.5,
-		"fit_share": 1, "fits_local": 1, "wait": 0,
+		"fit_share": 1, "fits_local": 1, "wait": 0, "nearest_read": 0,
 	})
 	requireRow(t, own.Job, obs.Jobs, map[string]float64{
 		"memory_share": .25 / 6, "cpu_share": .5 / 6, "disk_share": .125 / 6, "network_share": 0,
-		"hosts_held": .5, "volume": 6, "unstarted_volume": 4,
+		"hosts_held": .5, "volume": 6, "unstarted_volume": 4, "queue_used": .25/6 - 1, "queue_room": 1 - .25/6,
 	})
 	requireRow(t, own.Global, obs.Global, map[string]float64{
 		"memory_used": .25 / 6, "cpu_used": .5 / 6, "disk_used": .125 / 6, "network_used": 0,
@@ -50,7 +50,7 @@ func TestFeaturesByName(t *testing.T) {
 		"memory_free": 1, "cpu_free": 1, "disk_free": 1, "network_free": 1,
 		"memory_after": .75, "cpu_after": .5, "disk_after": .875, "network_after": .9375, "least_after": .5,
 		"any": 0, "local": 0, "remote": 1, "in_rack": 0, "read_ratio": 11.0 / 4, "read_time": 11,
-		"dot": .9 * .875, "cos": .9, "entropy": 0, "source_disk_free": .875, "source_network_free": 1, "default": 1,
+		"dot": .9 * .875, "cos": .9, "entropy": 0, "source_disk_free": .875, "source_network_free": 1, "default": 1, "nearest": 0,
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/settings"
@@ -25,6 +26,7 @@ func Generator() workload.Generator {
 			{Name: "jobs", Default: "4000", About: "jobs in the pool"},
 			{Name: "seed", Default: "0", About: "another seed gives another pool"},
 			{Name: "hosts", Default: "0", About: "hosts that hold input; 0 for the packing cluster's, or else 20"},
+			{Name: "queues", About: "queues that take the jobs in turn, such as prod+adhoc"},
 		},
 	}
 }
@@ -33,11 +35,13 @@ func generate(values *settings.Values, clusterSize int) (*workload.Workload, err
 	jobs := make([]*workload.Job, values.Int("jobs", 1, 1_000_000))
 	hosts := cmp.Or(values.Int("hosts", 0, maxHosts), clusterSize, defaultHosts)
 	key := simkit.GeneratorKey(uint64(values.Int("seed", 0, 1e15)))
+	queues := strings.Split(values.All()["queues"], "+")
 	var arrival workload.Time
 	for i := range jobs {
 		// Replicas have draws of their own, so that a job is otherwise the same on any cluster.
 		shapes, places := simkit.NewRand(simkit.Mix(key, uint64(2*i))), simkit.NewRand(simkit.Mix(key, uint64(2*i+1)))
 		jobs[i] = &workload.Job{Name: fmt.Sprintf("mixed-%d", i), Arrival: arrival, Stages: drawStages(&shapes, &places, hosts)}
+		jobs[i].Queue = strings.TrimSpace(queues[i%len(queues)])
 		arrival += workload.Round(meanGap * shapes.Exponential())
 	}
 	return workload.New(jobs)
@@ -58,7 +62,8 @@ func drawStages(shapes, places *simkit.Rand, hosts int) []workload.Stage {
 		demandOf(stage).add(&demands[shapes.IntN(len(demands))], perUnit)
 		if len(stage.Parents) == 0 {
 			all := drawChunks(places, stage.Tasks+shapes.IntN(stage.Tasks+1), hosts)
-			stage.Needs.Inputs = split(all, stage.Tasks)
+			stage.Needs.Inputs = make([]chunks, stage.Tasks)
+			deal(all, stage.Needs.Inputs)
 			for _, replicas := range all {
 				slices.Sort(replicas)
 			}
@@ -81,13 +86,11 @@ func drawChunks(random *simkit.Rand, count, hosts int) chunks {
 	return all
 }
 
-// split deals a stage's chunks to its tasks, keeping together those that begin on one host.
-func split(all chunks, tasks int) []chunks {
+// deal gives a stage's chunks to its tasks, keeping together those that begin on one host.
+func deal(all chunks, inputs []chunks) {
 	slices.SortStableFunc(all, func(a, b []int32) int { return cmp.Compare(a[0], b[0]) })
-	inputs := make([]chunks, tasks)
 	for task := range inputs {
-		count := len(all) / (tasks - task)
+		count := len(all) / (len(inputs) - task)
 		inputs[task], all = all[:count:count], all[count:]
 	}
-	return inputs
 }

@@ -45,8 +45,12 @@ func LastLaunch(view *env.View) (launch [5]int64, ok bool) {
 	return [5]int64{int64(view.Now()), int64(id), int64(s.last.stage), int64(s.last.index), int64(s.last.host)}, true
 }
 
-// Split is split, for the vectors.
-var Split = split
+// Split is deal, for the vectors.
+func Split(all chunks, tasks int) []chunks {
+	inputs := make([]chunks, tasks)
+	deal(all, inputs)
+	return inputs
+}
 
 // NewStage makes a stage from a demand in whole units.
 func NewStage(tasks int, seconds float64, demand [4]float64, inputs ...[][]int32) workload.Stage {

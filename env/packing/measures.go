@@ -41,17 +41,22 @@ func (s *simulator) use() vector {
 // Utilization is that of the busiest resource.
 func (s *simulator) Utilization() float64 { return greatest(s.use()) }
 
+func measures() []env.Column {
+	return append(perResource("_use", "share of the cluster's total that is held, averaged over time"), []env.Column{
+		{Name: "local_share", Unit: env.Ratio, About: "share of the tasks with input that ran on a host with all of it"},
+		{Name: "in_rack_share", Unit: env.Ratio, About: "share of them that read it within the rack"},
+		{Name: "cross_rack_share", Unit: env.Ratio, About: "share of them that read from another rack"},
+		{Name: "read_time", Unit: env.Seconds, About: "time added to all tasks by reading"},
+	}...)
+}
+
 func (s *simulator) Measures() []env.Measure {
 	use, t := s.use(), &s.tally
 	withInput := float64(max(1, t.local+t.inRack+t.crossRack))
-	return []env.Measure{
-		{Name: "memory_use", Value: use[memory]},
-		{Name: "cpu_use", Value: use[cpu]},
-		{Name: "disk_use", Value: use[disk]},
-		{Name: "network_use", Value: use[network]},
-		{Name: "local_share", Value: float64(t.local) / withInput},
-		{Name: "in_rack_share", Value: float64(t.inRack) / withInput},
-		{Name: "cross_rack_share", Value: float64(t.crossRack) / withInput},
-		{Name: "read_time", Value: t.read / 1e6},
+	values := append(use[:], float64(t.local)/withInput, float64(t.inRack)/withInput, float64(t.crossRack)/withInput, t.read/1e6)
+	list := make([]env.Measure, len(values))
+	for i, column := range measures() {
+		list[i] = env.Measure{Name: column.Name, Value: values[i]}
 	}
+	return list
 }

@@ -14,23 +14,31 @@ const (
 	defaultRacks = 4
 	maxHosts     = 100_000
 	maxReadTime  = 1e6 // seconds
+	maxReplicas  = 16
 
 	localFirst = "local-first"
 	inOrder    = "in-order"
+
+	allResources = "all"
+	memoryAndCPU = "memory-cpu"
 )
 
 // Model returns the packing model.
 func Model() *env.Model {
 	return &env.Model{
 		Name: "packing", About: "hosts in racks, with four resources and data locality", Version: 1,
-		Machine: "host", SizeSetting: "hosts", Columns: columns(), Configure: configure,
+		Machine: "host", SizeSetting: "hosts", Columns: columns(), Measures: measures(), Configure: configure,
 		Settings: []settings.Setting{
 			{Name: "hosts", Default: strconv.Itoa(defaultHosts), About: "equal hosts, each of 24576 MB, 12 cores, 256 MB/s of disk and 128 MB/s of network"},
 			{Name: "racks", Default: strconv.Itoa(defaultRacks), About: "racks, each of consecutive hosts"},
-			{Name: "cluster", File: true, About: "a JSON file that lists each host's rack and capacity, in place of hosts and racks"},
+			{Name: "cluster", File: true, About: "a JSON file that lists the hosts and any queues, in place of hosts and racks"},
 			{Name: "rack_read", Default: "1", About: "seconds to read a chunk from another host of the rack"},
 			{Name: "cross_read", Default: "2", About: "seconds to read a chunk from another rack"},
 			{Name: "task_pick", Default: localFirst, About: "which task a placement starts: local-first or in-order"},
+			{Name: "chunk_mb", Default: "128", About: "the size of a chunk, for stages that give input_mb"},
+			{Name: "replicas", Default: "3", About: "replicas of each such chunk"},
+			{Name: "remote_penalty", Default: "0.9", About: "factor on the fitness of a remote task"},
+			{Name: "fitness", Default: allResources, About: "the resources that a fitness counts: all or memory-cpu"},
 		},
 	}
 }
@@ -41,11 +49,12 @@ func configure(values *settings.Values) (env.Cluster, error) {
 	if path, contents := values.File("cluster"); path == "" {
 		c = newCluster(equalHosts(hosts, racks))
 	} else {
-		listed, err := parseCluster(contents)
+		listed, queues, err := parseCluster(contents)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		c = newCluster(listed)
+		c.queues = queues
 		// Defaults pass, since a saved list of all the settings holds them beside the file.
 		if hosts != defaultHosts && hosts != len(c.hosts) || racks != defaultRacks && racks != len(c.racks) {
 			return nil, fmt.Errorf("%s lists %d hosts in %d racks: give either cluster, or hosts and racks", path, len(c.hosts), len(c.racks))
@@ -54,6 +63,10 @@ func configure(values *settings.Values) (env.Cluster, error) {
 	c.rackRead = workload.Round(values.Float("rack_read", 0, maxReadTime))
 	c.crossRead = workload.Round(values.Float("cross_read", 0, maxReadTime))
 	c.inOrder = values.Choice("task_pick", localFirst, inOrder) == inOrder
+	c.chunkMB, c.replicas = values.Float("chunk_mb", 0.001, maxAmount), values.Int("replicas", 1, maxReplicas)
+	c.storageSet = values.Changed("chunk_mb") || values.Changed("replicas")
+	c.remotePenalty = values.Float("remote_penalty", 0, 1)
+	c.ignoresIO = values.Choice("fitness", allResources, memoryAndCPU) == memoryAndCPU
 	return c, nil
 }
 

@@ -11,8 +11,7 @@ import (
 func (s *simulator) Candidates(dst []env.Candidate) []env.Candidate {
 	for _, r := range s.ready {
 		if hosts, _ := r.fitCount(); hosts > 0 {
-			_, position := s.bestHost(r)
-			dst = append(dst, env.Candidate{Job: r.job, Stage: r.stage, Options: hosts, Default: position})
+			dst = append(dst, env.Candidate{Job: r.job, Stage: r.stage, Options: hosts, Default: r.fitsBefore(s.defaultHost(r))})
 		}
 	}
 	return dst
@@ -51,7 +50,7 @@ func (s *simulator) Apply(action env.Action) error {
 }
 
 func (s *simulator) misfit(r *Ready, host int) error {
-	needed, onSource := holding(&r.demand, r.Kind(host))
+	needed, onSource := holding(&r.group.demand, r.Kind(host))
 	short, where := host, "it"
 	if needed.fullSlack(&s.free[host]) >= 0 {
 		needed, short = onSource, int(s.routeOf(r, host).source)
@@ -76,21 +75,26 @@ func (s *simulator) place(at, host int) {
 	if hasInput {
 		index = s.pick(r, host)
 	}
+	now := s.core.Now()
 	s.last = task{
 		slot: int32(r.job.Slot()), stage: int32(r.stage), index: int32(index), host: int32(host),
-		source: way.source, kind: kind, dominant: r.dominant, took: s.duration(r, index) + way.read,
+		source: way.source, kind: kind, dominant: r.group.dominant, start: now, read: way.read,
+	}
+	end := now + way.read + s.duration(r, index)
+	s.reserve(&s.last, &r.group.demand, 1)
+	s.running.Push(end, s.last)
+	s.tally.count(kind, way)
+	s.touch(r.job)
+	if kind == Local {
+		r.lastLocal = now
+	}
+	if s.core.Tracing() {
+		s.record(r, &s.last, end)
 	}
 	if r.job.Stage(r.stage).Unstarted() == 0 {
 		s.remove(at)
-		s.spare = append(s.spare, r)
 	} else if hasInput {
 		s.strike(r, index)
-	}
-	s.reserve(&s.last, &r.demand, 1)
-	s.running.Push(s.core.Now()+s.last.took, s.last)
-	s.tally.count(kind, way)
-	if s.core.Tracing() {
-		s.record(r, &s.last)
 	}
 	s.core.Notify()
 }
@@ -124,12 +128,12 @@ func sample(waves []workload.Wave, random uint64) env.Time {
 
 // record gives a span the mean of the task's four shares of its host, which unlike the
 // greatest cannot add up to more than the host.
-func (s *simulator) record(r *Ready, t *task) {
-	own, _ := holding(&r.demand, t.kind)
+func (s *simulator) record(r *Ready, t *task, end env.Time) {
+	own, _ := holding(&r.group.demand, t.kind)
 	units := own.units()
 	shares := over(&units, &s.hosts[t.host].units)
 	s.core.Record(env.Span{
-		Machine: t.host, Job: int32(r.id), Stage: t.stage, Start: s.core.Now(), End: s.core.Now() + t.took,
+		Machine: t.host, Job: int32(r.id), Stage: t.stage, Start: t.start, End: end,
 		Share: float32((shares[memory] + shares[cpu] + shares[disk] + shares[network]) / resources),
 	})
 }

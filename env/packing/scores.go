@@ -6,47 +6,44 @@ import (
 	"github.com/dagym/dagym/env/simkit"
 )
 
-const remoteFitness = 0.9
-
-// dot is the dot fitness of a stage on a host on which it fits.
-func (s *simulator) dot(r *Ready, host int) float64 {
-	if h := &s.hosts[host]; h.shape != r.shape {
-		r.shares, r.shape = over(&r.units, &h.units), h.shape
+// dot is the dot fitness of a task of a group on a host on which it fits.
+func (s *simulator) dot(g *group, kind Kind, host int) float64 {
+	v, f := s.sharesOn(g, host), &s.state(host).shares
+	sum := float64(v[memory]*f[memory]) + float64(v[cpu]*f[cpu])
+	if !s.ignoresIO {
+		sum += float64(v[disk] * f[disk])
+		if kind == Any {
+			sum += float64(v[network] * f[network])
+		}
 	}
-	v, f := &r.shares, &s.state(host).shares
-	sum := float64(v[memory]*f[memory]) + float64(v[cpu]*f[cpu]) + float64(v[disk]*f[disk])
-	switch r.Kind(host) {
-	case Any:
-		return sum + float64(v[network]*f[network])
-	case Remote:
-		return sum * remoteFitness
+	if kind == Remote {
+		return sum * s.remotePenalty
 	}
 	return sum
 }
 
-// cos is the cosine fitness of a stage on a host on which it fits.
-func (s *simulator) cos(r *Ready, host int) float64 {
-	v, f, kind := r.units, &s.state(host).free, r.Kind(host)
+// sharesOn is a group's demand over a host's capacity.
+func (s *simulator) sharesOn(g *group, host int) *vector {
+	if h := &s.hosts[host]; h.shape != g.shape {
+		g.shares, g.shape = over(&g.units, &h.units), h.shape
+	}
+	return &g.shares
+}
+
+// cos is the cosine fitness of a task of a group on a host on which it fits.
+func (s *simulator) cos(g *group, kind Kind, host int) float64 {
+	v, f := g.units, s.state(host).free
 	if kind != Any {
 		v[network] = 0
 	}
-	cos := inner(&v, f) / (math.Sqrt(inner(&v, &v)) * math.Sqrt(inner(f, f)))
+	if s.ignoresIO {
+		v[disk], v[network], f[disk], f[network] = 0, 0, 0, 0
+	}
+	cos := inner(&v, &f) / (math.Sqrt(inner(&v, &v)) * math.Sqrt(inner(&f, &f)))
 	if kind == Remote {
-		return cos * remoteFitness
+		return cos * s.remotePenalty
 	}
 	return cos
-}
-
-// bestHost is the first host with the greatest dot fitness, and its position among those that fit.
-func (s *simulator) bestHost(r *Ready) (host, position int) {
-	best, seen := -1.0, 0
-	for h := range r.fitting {
-		if fitness := s.dot(r, h); fitness > best {
-			best, host, position = fitness, h, seen
-		}
-		seen++
-	}
-	return host, position
 }
 
 // Mix counts demands by their dominant resource: the one of which they ask the greatest share
@@ -55,7 +52,7 @@ type Mix [4]int32
 
 // With returns the mix with one task of a stage added.
 func (m Mix) With(r *Ready) Mix {
-	m[r.dominant]++
+	m[r.group.dominant]++
 	return m
 }
 

@@ -1,8 +1,6 @@
 package packing
 
 import (
-	"slices"
-
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
@@ -13,18 +11,32 @@ type simulator struct {
 	core *env.Core
 	view View
 
-	states  []hostState
-	usage   []amounts // by job slot
-	used    amounts
-	running simkit.Queue[task]
+	states      []hostState
+	jobs        []jobState // by slot
+	queueStates []queueState
+	used        amounts
+	running     simkit.Queue[task]
 	// last is the latest placement of this instant. Before the first it is zero.
 	last  task
 	held  bool
 	tally tally
 
-	// made lists every Ready, and spare those that are not in use.
-	made, spare []*Ready
-	unlocked    []int32
+	// order is the last one that a policy asked for, and touched has the slots of the jobs that
+	// have changed since.
+	order   *Order
+	touched []int
+
+	unlocked, seenRacks []int32
+	placements          []placement
+}
+
+// jobState is the model's own part of a job in the system.
+type jobState struct {
+	usage   amounts
+	queue   int
+	key     float64
+	touched bool
+	volumes volumes
 }
 
 type hostState struct {
@@ -40,12 +52,13 @@ type task struct {
 	host, source       int32
 	kind               Kind
 	dominant           uint8
-	took               env.Time
+	// read is the part of its time that it spends on reading its input.
+	start, read env.Time
 }
 
 func (c *cluster) NewSimulator(core *env.Core) env.Simulator {
 	s := &simulator{
-		board: board{cluster: c, free: make([]amounts, len(c.hosts)), open: make([]int32, c.blocks())},
+		board: board{cluster: c, free: make([]amounts, len(c.hosts)), changes: make([]uint64, c.blocks())},
 		core:  core, states: make([]hostState, len(c.hosts)),
 	}
 	s.view.sim = s
@@ -53,28 +66,14 @@ func (c *cluster) NewSimulator(core *env.Core) env.Simulator {
 }
 
 func (s *simulator) Reset() {
-	for h := range s.free {
-		s.free[h] = s.hosts[h].capacity
-	}
+	s.reset()
 	clear(s.states)
-	clear(s.open)
-	clear(s.usage)
 	s.running.Reset()
-	s.spare, s.ready, s.allOpen = append(s.spare[:0], s.made...), s.ready[:0], 0
-	slices.Reverse(s.spare) // so that each has the same use as before, and room for it
-	s.used, s.last, s.held, s.tally = amounts{}, task{}, false, tally{}
-}
-
-func (s *simulator) Clone(core *env.Core) env.Simulator {
-	twin := *s
-	twin.core, twin.view.sim, twin.spare, twin.unlocked = core, &twin, nil, nil
-	twin.free, twin.open, twin.ready = slices.Clone(s.free), slices.Clone(s.open), make([]*Ready, len(s.ready))
-	twin.states, twin.usage, twin.running = slices.Clone(s.states), slices.Clone(s.usage), s.running.Clone()
-	for i, r := range s.ready {
-		twin.ready[i] = r.clone(core)
+	s.jobs, s.queueStates, s.order, s.touched = s.jobs[:0], s.queueStates[:0], nil, s.touched[:0]
+	for _, q := range s.queues {
+		s.queueStates = append(s.queueStates, queueState{Queue: q})
 	}
-	twin.made = slices.Clone(twin.ready)
-	return &twin
+	s.used, s.last, s.held, s.tally = amounts{}, task{}, false, tally{}
 }
 
 func (s *simulator) Own() any { return &s.view }
@@ -86,7 +85,7 @@ func (s *simulator) CanHold() bool {
 func (s *simulator) Advance() {
 	for !s.core.Over() {
 		switch {
-		case s.held || s.allOpen == 0:
+		case s.held || !s.anyFits():
 			s.nextInstant()
 		case s.CanHold() || !s.placeIfForced():
 			return
@@ -96,17 +95,18 @@ func (s *simulator) Advance() {
 
 // placeIfForced makes the only placement that is possible, if there is just one.
 func (s *simulator) placeIfForced() bool {
-	if s.allOpen > 1 {
-		return false
-	}
+	only := -1
 	for at, r := range s.ready {
-		if hosts, _ := r.fitCount(); hosts == 1 {
-			host, _ := s.bestHost(r)
-			s.place(at, host)
-			return true
+		hosts, _ := r.fitCount()
+		if hosts > 1 || hosts == 1 && only >= 0 {
+			return false
+		}
+		if hosts == 1 {
+			only = at
 		}
 	}
-	return false
+	s.place(only, s.defaultHost(s.ready[only]))
+	return true
 }
 
 // nextInstant ends the tasks and admits the jobs of the next time at which there are any.
@@ -138,10 +138,20 @@ func (s *simulator) nextEnd() env.Time {
 	return at
 }
 
-func (s *simulator) arrive(job *env.Job) {
-	for job.Slot() >= len(s.usage) {
-		s.usage = append(s.usage, amounts{})
+// track gives a job that has just come a fresh state.
+func (s *simulator) track(job *env.Job) {
+	for job.Slot() >= len(s.jobs) {
+		s.jobs = append(s.jobs, jobState{})
 	}
+	j := &s.jobs[job.Slot()]
+	*j = jobState{queue: s.queueIndex(job.Queue()), touched: j.touched}
+	if s.order != nil {
+		j.key = s.order.Key(&s.view, job)
+	}
+}
+
+func (s *simulator) arrive(job *env.Job) {
+	s.track(job)
 	for stage := range job.StageCount() {
 		if job.Stage(stage).Runnable() {
 			s.makeReady(job, stage)
@@ -150,14 +160,17 @@ func (s *simulator) arrive(job *env.Job) {
 }
 
 func (s *simulator) makeReady(job *env.Job, stage int) *Ready {
-	if len(s.spare) == 0 {
-		s.spare = append(s.spare, &Ready{})
-		s.made = append(s.made, s.spare[0])
+	r, index := s.readyPool.take()
+	spec, now := s.spec(job, stage), s.core.Now()
+	r.index, r.job, r.id, r.stage, r.key = index, job, job.ID(), stage, s.jobs[job.Slot()].key
+	r.priority, r.since, r.lastLocal = spec.Needs.Priority, now, now
+	inputs := spec.Needs.Inputs
+	if spec.InputMB > 0 {
+		// The complement keeps these draws apart from those of the tasks' durations.
+		inputs = r.stored.place(s.cluster, spec, ^s.core.Draw(job, stage))
 	}
-	r := s.spare[len(s.spare)-1]
-	s.spare = s.spare[:len(s.spare)-1]
-	r.init(s.cluster, job, stage, s.spec(job, stage).Needs, s.core.Now())
-	s.add(r)
+	r.tasks.init(inputs, s.inOrder)
+	s.add(r, demandOf(spec))
 	return r
 }
 
@@ -168,7 +181,8 @@ func (s *simulator) spec(job *env.Job, stage int) *workload.Stage {
 func (s *simulator) end(t *task) {
 	job, stage := s.core.AtSlot(int(t.slot)), int(t.stage)
 	s.reserve(t, demandOf(s.spec(job, stage)), -1)
-	s.core.EndTask(job, stage, t.took)
+	s.core.EndTask(job, stage, s.core.Now()-t.start)
+	s.touch(job)
 	if !job.Stage(stage).Finished() {
 		return
 	}
@@ -192,7 +206,9 @@ func (s *simulator) reserve(t *task, demand *amounts, sign int64) {
 		s.change(int(t.source), &source, -sign)
 		own.add(&source, 1)
 	}
-	s.usage[t.slot].add(&own, sign)
+	j := &s.jobs[t.slot]
+	j.usage.add(&own, sign)
+	s.queueStates[j.queue].used.add(&own, sign)
 	s.used.add(&own, sign)
 }
 

@@ -62,10 +62,18 @@ func (t *taskSet) start(task int) {
 	}
 }
 
-func (t *taskSet) clone() taskSet {
-	twin := *t
-	twin.started, twin.homes, twin.skips = slices.Clone(t.started), slices.Clone(t.homes), slices.Clone(t.skips)
-	return twin
+// firstInput is that of the lowest unstarted task.
+func (t *taskSet) firstInput() chunks {
+	if len(t.inputs) == 0 {
+		return nil
+	}
+	return t.inputs[t.first]
+}
+
+func (t *taskSet) copyFrom(from *taskSet) {
+	t.inputs, t.first, t.chunks = from.inputs, from.first, from.chunks
+	t.started, t.homes = append(t.started[:0], from.started...), append(t.homes[:0], from.homes...)
+	t.skips = append(t.skips[:0], from.skips...)
 }
 
 func countChunks(inputs []chunks) int {

@@ -1,6 +1,10 @@
 package packing
 
-import "github.com/dagym/dagym/env"
+import (
+	"slices"
+
+	"github.com/dagym/dagym/env"
+)
 
 // View is what a scheduler knows of the hosts and the ready stages. env.View.Own returns it.
 // Vectors are memory, cpu, disk and network, in MB, cores, MB/s and MB/s.
@@ -26,7 +30,7 @@ func (v *View) Running(host int) Mix { return v.sim.states[host].mix }
 
 // Shares is what a job's running tasks hold, on their sources too, over the total.
 func (v *View) Shares(job *env.Job) [4]float64 {
-	units := v.sim.usage[job.Slot()].units()
+	units := v.sim.jobs[job.Slot()].usage.units()
 	return over(&units, &v.sim.total)
 }
 
@@ -37,8 +41,65 @@ func (v *View) Ready() []*Ready { return v.sim.ready }
 // LastHost is the host of this instant's latest placement, or 0 before the first.
 func (v *View) LastHost() int { return int(v.sim.last.host) }
 
-// Open reports whether some ready stage fits on one of the 64 hosts from 64 × block on.
-func (v *View) Open(block int) bool { return v.sim.open[block] > 0 }
+// Roomy has a bit, as in Ready.FitBits, for each host with room for a local task of some ready
+// stage. Nothing fits on the others.
+func (v *View) Roomy(block int) uint64 { return v.sim.roomyHosts(block) }
+
+// Idle reports whether no task runs.
+func (v *View) Idle() bool { return v.sim.used[memory] == 0 }
+
+// StagesOf lists a job's ready stages, by index.
+func (v *View) StagesOf(job *env.Job) []*Ready { return v.sim.stagesOf(job.ID()) }
+
+// Demands counts the lists that ByDemand has, and sorts each of them by an order. Only the jobs
+// that have changed since the last call cost any time.
+func (v *View) Demands(order *Order) int {
+	v.sim.sortBy(order)
+	return len(v.sim.groups)
+}
+
+// ByDemand lists the ready stages of one demand, in the order that Demands has just been given.
+// The list is empty if no host has room for that demand. Do not change it.
+func (v *View) ByDemand(demand int) []*Ready {
+	if g := v.sim.groups[demand]; g.roomy > 0 {
+		return g.members
+	}
+	return nil
+}
+
+// DominantDemand is the greatest share of the mean host that a task of a stage asks for.
+func (v *View) DominantDemand(job *env.Job, stage int) float64 {
+	units := demandOf(v.sim.spec(job, stage)).units()
+	return greatest(over(&units, &v.sim.mean))
+}
+
+// Queue returns a job's queue, and what the tasks of all its jobs hold, over the total.
+func (v *View) Queue(job *env.Job) (queue *Queue, shares [4]float64) {
+	q := &v.sim.queueStates[v.sim.jobs[job.Slot()].queue]
+	units := q.used.units()
+	return &q.Queue, over(&units, &v.sim.total)
+}
+
+// Nearest returns the host on which a stage that fits would read for the least time, and that
+// time. Of equally near hosts it takes the one with the greatest dot fitness.
+func (v *View) Nearest(r *Ready) (host int, read env.Time) {
+	p := v.sim.nearest(r)
+	return p.host, p.read
+}
+
+// Shortlist appends the ids of a candidate's options, or if there are more than most, up to that
+// many good ones. They are in rising order, and the default is among them.
+func (v *View) Shortlist(c env.Candidate, most int, dst []int32) []int32 {
+	if c.Options <= most {
+		return v.sim.OptionIDs(c, dst)
+	}
+	return v.sim.shortlist(v.sim.readyOf(c), most, dst)
+}
+
+// HasRack reports whether some rack holds every chunk of the stage's first unstarted task.
+func (v *View) HasRack(r *Ready) bool {
+	return len(r.input) == 0 || slices.ContainsFunc(r.input[0], func(host int32) bool { return v.sim.route(r.input, int(host)).inRack })
+}
 
 // InRack reports whether every chunk of the stage's task has a replica in the host's rack.
 func (v *View) InRack(r *Ready, host int) bool { return v.sim.routeOf(r, host).inRack }
@@ -49,7 +110,7 @@ func (v *View) Dot(r *Ready, host int) float64 {
 	if !r.Fits(host) {
 		return 0
 	}
-	return v.sim.dot(r, host)
+	return v.sim.dot(r.group, r.Kind(host), host)
 }
 
 // Cos is the cosine between the demand and the free amounts, in raw units.
@@ -58,5 +119,5 @@ func (v *View) Cos(r *Ready, host int) float64 {
 	if !r.Fits(host) {
 		return 0
 	}
-	return v.sim.cos(r, host)
+	return v.sim.cos(r.group, r.Kind(host), host)
 }
