@@ -10,5 +10,5 @@ func ExampleBaselines() {
 	for _, baseline := range sharingrules.Baselines() {
 		fmt.Print(baseline.Name, " ")
 	}
-	// Output: ss ss-compact ss-sjf random ce cs
+	// Output: ss ss-compact ss-sjf ss-thrifty random ce cs wsw edf least-slack atc
 }

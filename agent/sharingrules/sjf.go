@@ -7,12 +7,12 @@ import (
 
 // shortestFirst starts the candidate with the least run time at scale 1, ties to the oldest.
 func shortestFirst(view *env.View) env.Action {
+	cluster := view.Own().(*sharing.View)
 	var shortest *env.Job
-	for _, c := range view.Candidates() {
-		if shortest == nil || c.Job.Work() < shortest.Work() {
-			shortest = c.Job
+	for job := range cluster.Shortest {
+		if shortest == nil || job.Work() < shortest.Work() || job.Work() == shortest.Work() && job.ID() < shortest.ID() {
+			shortest = job
 		}
 	}
-	cluster := view.Own().(*sharing.View)
 	return firstFit(cluster, shortest, cluster.Preference(shortest))
 }

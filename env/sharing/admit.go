@@ -25,7 +25,7 @@ const maxProcs = maxNodes * nodeCores
 // Admit gives every job a known program, a process count that divides over its nodes,
 // and a single task that stands for all its processes.
 func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
-	admitted := &workload.Workload{Skipped: map[string]int{}, Notes: map[string]int{}}
+	admitted := &workload.Workload{Skipped: map[string]int{}, Notes: map[string]int{}, Warnings: w.Warnings, Origin: w.Origin}
 	maps.Copy(admitted.Skipped, w.Skipped)
 	maps.Copy(admitted.Notes, w.Notes)
 	var widest *workload.Job
@@ -45,6 +45,9 @@ func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 	}
 	if widest == nil {
 		return nil, errors.New("no job has a program or a duration")
+	}
+	if c.mix.given && admitted.Notes[c.mix.note] == 0 {
+		return nil, errors.New("the setting mix has no effect, since every job names its program")
 	}
 	if nodes := compactNodes(widest.Procs); nodes > c.nodes {
 		return nil, fmt.Errorf("%s: can never fit: its %d processes need %d nodes, and the cluster has %d; set nodes=%d or more",
@@ -94,11 +97,10 @@ func (c *cluster) adapt(job *workload.Job, index int, counts *workload.Workload)
 	if job.Program == p.name && job.Procs == procs && stage.Tasks == 1 && stage.Duration == duration {
 		return job, nil
 	}
-	adapted := &workload.Job{
-		Name: job.Name, Arrival: job.Arrival, Program: p.name, Procs: procs,
-		Stages: []workload.Stage{{Name: stage.Name, Tasks: 1, Duration: duration}},
-	}
-	return adapted, adapted.Check()
+	adapted := *job
+	adapted.Program, adapted.Procs = p.name, procs
+	adapted.Stages = []workload.Stage{{Name: stage.Name, Tasks: 1, Duration: duration, Requested: stage.Requested}}
+	return &adapted, adapted.Check()
 }
 
 func (c *cluster) find(name string) (*program, error) {
@@ -116,13 +118,14 @@ func (c *cluster) find(name string) (*program, error) {
 type mix struct {
 	programs []*program
 	// upTo has the running total of the weights.
-	upTo []int
-	note string
+	upTo  []int
+	note  string
+	given bool
 }
 
 // parseMix reads "name*weight+name+...". The empty text means all programs.
 func (c *cluster) parseMix(text string) (mix, error) {
-	m, total := mix{note: givenFrom + text}, 0
+	m, total := mix{note: givenFrom + text, given: text != ""}, 0
 	if text == "" {
 		m.programs, m.note = c.programs, fmt.Sprintf("%sall %d profiles, equally", givenFrom, len(c.programs))
 		for i := range c.programs {

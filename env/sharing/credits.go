@@ -2,26 +2,42 @@ package sharing
 
 import "github.com/dagym/dagym/env"
 
-// A waiting job earns 100 credits a microsecond, or 50 while it is slowed, and each step in
-// id costs it a million. Divided by 50, and less what all jobs share, its standing is
-// -2 × arrival - time slowed - idCost × id.
-const idCost = 20_000
+// A waiting job earns 100 credits a microsecond, or 50 while it is slowed, and each step in its
+// id costs it a million. Only the differences between jobs matter, so a job is filed by the
+// credit that it lacks, in units of 50: 2 × arrival + time slowed + idCost × id.
+const idCost = 1_000_000 / 50
 
-// head returns the position in the queue of the job with the best standing. Jobs that have
-// never been slowed stand in order of id, so only the first of them can be the head.
-func (s *simulator) head() int {
-	head, best := 0, env.Time(0)
-	for at, slot := range s.queue[:min(len(s.queue), s.everSlowed+1)] {
-		if standing := s.standing(int(slot)); at == 0 || standing > best {
-			head, best = at, standing
-		}
-	}
-	return head
+// credits orders the waiting jobs. The slowed ones all lose ground at the same rate, so they keep
+// their order in a heap of their own, whose keys leave out the present time.
+type credits struct {
+	earning, slowed jobHeap
+	positions       []int32
 }
 
-func (s *simulator) standing(slot int) env.Time {
+func (c *credits) len() int { return len(c.earning) + len(c.slowed) }
+
+// head returns the slot of the waiting job with the most credit. There must be one.
+func (s *simulator) head() int {
+	c := &s.credits
+	if len(c.slowed) == 0 {
+		return int(c.earning[0].slot)
+	}
+	first := c.slowed[0]
+	first.key += s.core.Now()
+	if len(c.earning) > 0 && c.earning[0].before(first) {
+		first = c.earning[0]
+	}
+	return int(first.slot)
+}
+
+// earn files a job that earns at the full rate.
+func (s *simulator) earn(slot int) {
+	s.credits.earning.push(s.lacking(slot), s.credits.positions)
+}
+
+func (s *simulator) lacking(slot int) entry {
 	job := s.core.AtSlot(slot)
-	return -2*job.Arrival() - s.timeSlowed(slot) - idCost*env.Time(job.ID())
+	return entry{2*job.Arrival() + s.jobs[slot].slowed + idCost*env.Time(job.ID()), int32(job.ID()), int32(slot)}
 }
 
 func (s *simulator) timeSlowed(slot int) env.Time {
@@ -34,19 +50,27 @@ func (s *simulator) timeSlowed(slot int) env.Time {
 
 // slowHead halves the rate of the head of a queue that an instant leaves waiting.
 func (s *simulator) slowHead() {
-	if len(s.queue) == 0 {
+	c := &s.credits
+	if c.len() == 0 {
 		return
 	}
 	head := s.head()
-	s.everSlowed = max(s.everSlowed, head+1)
-	if j := &s.jobs[s.queue[head]]; j.slowedSince < 0 {
-		j.slowedSince = s.core.Now()
+	if s.jobs[head].slowedSince >= 0 {
+		return
 	}
+	s.jobs[head].slowedSince = s.core.Now()
+	c.earning.remove(head, c.positions)
+	filed := s.lacking(head)
+	filed.key -= s.core.Now()
+	c.slowed.push(filed, c.positions)
 }
 
 // restoreRates gives every waiting job the full rate again, as each start does.
 func (s *simulator) restoreRates() {
-	for _, slot := range s.queue[:s.everSlowed] {
-		s.jobs[slot].slowed, s.jobs[slot].slowedSince = s.timeSlowed(int(slot)), -1
+	for _, e := range s.credits.slowed {
+		slot := int(e.slot)
+		s.jobs[slot].slowed, s.jobs[slot].slowedSince = s.timeSlowed(slot), -1
+		s.earn(slot)
 	}
+	s.credits.slowed = s.credits.slowed[:0]
 }

@@ -52,7 +52,6 @@ func (s *simulator) Adopt(d *env.Description) error {
 			return fmt.Errorf("job %d: %w", job.ID(), err)
 		}
 	}
-	s.everSlowed = len(s.queue)
 	return nil
 }
 
@@ -93,10 +92,10 @@ func (s *simulator) adoptJob(job *env.Job, facts env.Facts) error {
 	}
 	j := s.track(job, shapeKey{s.cluster.programs[program].name, procs})
 	if job.Running() == 0 {
-		s.enqueue(job.Slot())
 		if j.slowed, err = workload.FromSeconds(facts["slowed"]); err != nil {
 			return fmt.Errorf("slowed: %w", err)
 		}
+		s.enqueue(job)
 		return nil
 	}
 	j.level = slices.IndexFunc(scales[:], func(scale int) bool { return float64(scale) == facts["scale"] })

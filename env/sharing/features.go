@@ -14,7 +14,10 @@ type rankedJob struct {
 }
 
 func (s *simulator) Features(rows *env.Rows) {
-	head, nextEnd := int(s.queue[s.head()]), float32(-1)
+	head, nextEnd, waiting := -1, float32(-1), s.credits.len()
+	if waiting > 0 {
+		head = s.head()
+	}
 	s.ranked = s.ranked[:0]
 	for row, job := range s.core.Jobs() {
 		x := rows.Stages.Row(row)
@@ -34,7 +37,7 @@ func (s *simulator) Features(rows *env.Rows) {
 	g[globalFreeWays] = 1 - float32(s.nodes.ways)/(all*nodeWays)
 	g[globalFreeBandwidth] = 1 - float32(s.nodes.bandwidth)/(all*nodeBandwidth)
 	g[globalEmptyNodes] = float32(s.nodes.fitting(wholeNode, s.cluster.nodes)) / all
-	g[globalWaiting], g[globalRunning] = float32(len(s.queue)), float32(len(s.core.Jobs())-len(s.queue))
+	g[globalWaiting], g[globalRunning] = float32(waiting), float32(len(s.core.Jobs())-waiting)
 	g[globalNextEnd] = max(0, nextEnd)
 }
 

@@ -49,6 +49,15 @@ func (l *ledger) occupy(nodes []block, start, end env.Time) {
 	l.occupied += added
 }
 
+// cut ends every stretch at the present.
+func (l *ledger) cut(now env.Time) {
+	present := l.second(now)
+	for node, until := range l.busyUntil {
+		l.busyUntil[node] = min(until, present)
+		l.occupied -= max(0, until-present)
+	}
+}
+
 // totals returns the nodes ever used, the latest end and the occupied time, up to now.
 func (l *ledger) totals(now env.Time) (nodes, latest, occupied float64) {
 	present, sum := l.second(now), l.occupied
@@ -82,13 +91,22 @@ func (s *simulator) Measures() []env.Measure {
 	nodes, latest, occupied := s.ledger.totals(s.core.Now())
 	used := s.coreSeconds() / hour
 	wait, run := s.core.MeanWaitAndSpan()
-	return []env.Measure{
-		{Name: "makespan_h", Value: latest / hour},
-		{Name: "occupancy_pct", Value: 100 * occupied / max(1, nodes*latest)},
-		{Name: "used_core_h", Value: used},
-		{Name: "bubble_core_h", Value: nodeCores*nodes*latest/hour - used},
-		{Name: "mean_wait_s", Value: wait},
-		{Name: "mean_run_s", Value: run},
-		{Name: "mean_turnaround_s", Value: wait + run},
+	values := [...]float64{latest / hour, 100 * occupied / max(1, nodes*latest), used, nodeCores*nodes*latest/hour - used, wait, run, wait + run}
+	list := make([]env.Measure, len(values))
+	for i, column := range measures() {
+		list[i] = env.Measure{Name: column.Name, Value: values[i]}
+	}
+	return list
+}
+
+func measures() []env.Column {
+	return []env.Column{
+		{Name: "makespan_h", Unit: env.Count, About: "hours from the first start to the last end"},
+		{Name: "occupancy_pct", Unit: env.Count, About: "per cent of that time in which a node that was ever used has a job"},
+		{Name: "used_core_h", Unit: env.Count, About: "core-hours that the jobs ran for"},
+		{Name: "bubble_core_h", Unit: env.Count, About: "the other core-hours of the nodes that were ever used"},
+		{Name: "mean_wait_s", Unit: env.Seconds, About: "mean time from arrival to start"},
+		{Name: "mean_run_s", Unit: env.Seconds, About: "mean time from start to end"},
+		{Name: "mean_turnaround_s", Unit: env.Seconds, About: "their sum, which is the mean completion time"},
 	}
 }

@@ -28,7 +28,7 @@ const (
 func Model() *env.Model {
 	return &env.Model{
 		Name: "sharing", About: "HPC nodes whose jobs share cores, cache and memory bandwidth", Version: 1,
-		Machine: "node", SizeSetting: "nodes", Ordered: true, Columns: columns(),
+		Machine: "node", SizeSetting: "nodes", Ordered: true, Columns: columns(), Measures: measures(),
 		Settings: []settings.Setting{
 			{Name: "nodes", Default: "8", About: "nodes, each of 28 cores, 20 cache ways and 120,000 MB/s"},
 			{Name: "mode", Default: modeSpread, About: "what a job reserves: ce (whole nodes), cs (cores) or ss (cores, ways and bandwidth)"},
@@ -83,6 +83,17 @@ func (c *cluster) Footprint(job *workload.Job) float64 {
 		seconds = c.byName[job.Program].aloneSeconds
 	}
 	return seconds * float64(job.Procs) / float64(c.nodes*nodeCores)
+}
+
+// Least takes the job at its fastest scale, which may be well below its time at scale 1.
+func (c *cluster) Least(job *workload.Job) (footprint, alone float64) {
+	sh, least := newShape(c.byName[job.Program], job.Procs), workload.Never
+	for level := range levels {
+		if sh.valid.has(level) && sh.nodes[level] <= c.nodes {
+			least = min(least, sh.program.runTime(level, job.Stages[0].Duration))
+		}
+	}
+	return least.Seconds() * float64(job.Procs) / float64(c.nodes*nodeCores), least.Seconds()
 }
 
 func (c *cluster) NewSimulator(core *env.Core) env.Simulator {

@@ -1,6 +1,10 @@
 package sharing
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dagym/dagym/env"
+)
 
 // levelSet has bit k set for level k. As level k is scale 1<<k, it is also a set of scales.
 type levelSet uint8
@@ -22,7 +26,10 @@ type shape struct {
 	nodes   [levels]int
 	demands [levels]usage
 
-	waiting int
+	spreads [levels]Spread
+
+	// waiting has its jobs that have not started, by estimate.
+	waiting jobHeap
 	// Of the levels in known, those in fits fit the nodes as they were at the revision.
 	known, fits levelSet
 	revision    uint64
@@ -38,6 +45,20 @@ func newShape(p *program, procs int) shape {
 		}
 	}
 	return sh
+}
+
+// describe fills in the spreads that a cluster has the nodes for.
+func (sh *shape) describe(nodes int) {
+	for level, scale := range scales {
+		if !sh.valid.has(level) || sh.nodes[level] > nodes {
+			continue
+		}
+		share, demand := float64(sh.nodes[level])/float64(nodes), sh.demands[level]
+		sh.spreads[level] = Spread{
+			Scale: scale, Slowness: sh.program.ratio(level),
+			Cores: share * float64(demand.cores()) / nodeCores, Ways: share * float64(demand.ways()) / nodeWays,
+		}
+	}
 }
 
 // preferred returns the level of a set that has the least profiled time.
@@ -67,21 +88,28 @@ func (s *simulator) shapeFor(key shapeKey) int32 {
 	if !ok {
 		index = int32(len(s.shapes))
 		s.shapeIndex[key], s.shapes = index, append(s.shapes, newShape(s.cluster.byName[key.program], key.procs))
+		s.shapes[index].describe(s.cluster.nodes)
 	}
 	return index
 }
 
 func (s *simulator) shapeOf(slot int) *shape { return &s.shapes[s.jobs[slot].shape] }
 
-// countWaiting changes the number of waiting jobs of a shape by one.
-func (s *simulator) countWaiting(index int32, change int) {
-	sh := &s.shapes[index]
-	if sh.waiting == 0 {
-		s.wanted = append(s.wanted, index)
+// fileByShape adds a job to the waiting ones of its shape.
+func (s *simulator) fileByShape(job *env.Job) {
+	sh := s.shapeOf(job.Slot())
+	if len(sh.waiting) == 0 {
+		s.wanted = append(s.wanted, s.jobs[job.Slot()].shape)
 	}
-	if sh.waiting += change; sh.waiting == 0 {
+	sh.waiting.push(entry{job.Work(), int32(job.ID()), int32(job.Slot())}, s.inShape)
+}
+
+func (s *simulator) removeFromShape(slot int) {
+	sh := s.shapeOf(slot)
+	sh.waiting.remove(slot, s.inShape)
+	if len(sh.waiting) == 0 {
 		last := len(s.wanted) - 1
-		s.wanted[slices.Index(s.wanted, index)] = s.wanted[last]
+		s.wanted[slices.Index(s.wanted, s.jobs[slot].shape)] = s.wanted[last]
 		s.wanted = s.wanted[:last]
 	}
 }
@@ -112,11 +140,8 @@ func (s *simulator) fittingLevels(sh *shape) levelSet {
 	return sh.fits
 }
 
+func (s *simulator) fitsAtAll(sh *shape) bool { return s.fits(sh, 0) || s.fits(sh, 1) || s.fits(sh, 2) }
+
 func (s *simulator) anyFits() bool {
-	for _, index := range s.wanted {
-		if sh := &s.shapes[index]; s.fits(sh, 0) || s.fits(sh, 1) || s.fits(sh, 2) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.wanted, func(index int32) bool { return s.fitsAtAll(&s.shapes[index]) })
 }

@@ -2,7 +2,6 @@ package sharing
 
 import (
 	"fmt"
-	"maps"
 	"math/bits"
 	"slices"
 
@@ -34,14 +33,13 @@ type simulator struct {
 	revision uint64
 	jobs     []jobState // by slot
 	ends     simkit.Queue[int32]
-	// queue has the slots of the waiting jobs, by id. The first everSlowed have been its head.
-	queue      []int32
-	everSlowed int
-	held       bool
+	credits  credits
+	held     bool
 
 	shapes     []shape
 	shapeIndex map[shapeKey]int32
 	wanted     []int32 // the shapes of the waiting jobs
+	inShape    []int32 // by slot: positions in the shapes' heaps
 
 	ledger ledger
 
@@ -53,11 +51,16 @@ func (s *simulator) Reset() {
 	s.nodes.reset(s.cluster.nodes)
 	s.revision++
 	s.ends.Reset()
-	for _, index := range s.wanted {
-		s.shapes[index].waiting = 0
-	}
-	s.queue, s.wanted, s.everSlowed, s.held = s.queue[:0], s.wanted[:0], 0, false
+	s.clearQueue()
+	s.held = false
 	s.ledger.reset(s.cluster.nodes)
+}
+
+func (s *simulator) clearQueue() {
+	for _, index := range s.wanted {
+		s.shapes[index].waiting = s.shapes[index].waiting[:0]
+	}
+	s.wanted, s.credits.earning, s.credits.slowed = s.wanted[:0], s.credits.earning[:0], s.credits.slowed[:0]
 }
 
 func (s *simulator) Advance() {
@@ -80,7 +83,7 @@ func (s *simulator) Advance() {
 			job := s.core.Arrive()
 			spec := s.core.Spec(job)
 			s.track(job, shapeKey{spec.Program, spec.Procs})
-			s.enqueue(job.Slot())
+			s.enqueue(job)
 		}
 	}
 }
@@ -104,16 +107,16 @@ func (s *simulator) finishJobs(now env.Time) {
 // track gives a job that has just come a fresh state.
 func (s *simulator) track(job *env.Job, key shapeKey) *jobState {
 	for len(s.jobs) <= job.Slot() {
-		s.jobs = append(s.jobs, jobState{})
+		s.jobs, s.inShape, s.credits.positions = append(s.jobs, jobState{}), append(s.inShape, 0), append(s.credits.positions, 0)
 	}
 	j := &s.jobs[job.Slot()]
 	*j = jobState{shape: s.shapeFor(key), start: -1, slowedSince: -1, nodes: j.nodes[:0]}
 	return j
 }
 
-func (s *simulator) enqueue(slot int) {
-	s.queue = append(s.queue, int32(slot))
-	s.countWaiting(s.jobs[slot].shape, 1)
+func (s *simulator) enqueue(job *env.Job) {
+	s.earn(job.Slot())
+	s.fileByShape(job)
 }
 
 func (s *simulator) Apply(action env.Action) error {
@@ -142,11 +145,8 @@ func (s *simulator) Apply(action env.Action) error {
 
 func (s *simulator) dequeue(slot int) {
 	s.restoreRates()
-	at := slices.Index(s.queue, int32(slot))
-	if s.queue = simkit.Remove(s.queue, at); at < s.everSlowed {
-		s.everSlowed--
-	}
-	s.countWaiting(s.jobs[slot].shape, -1)
+	s.credits.earning.remove(slot, s.credits.positions)
+	s.removeFromShape(slot)
 }
 
 func (s *simulator) start(job *env.Job, sh *shape, level int) {
@@ -175,12 +175,15 @@ func (s *simulator) CanHold() bool {
 }
 
 func (s *simulator) Candidates(dst []env.Candidate) []env.Candidate {
-	for _, slot := range s.queue {
-		sh := s.shapeOf(int(slot))
+	for _, job := range s.core.Jobs() {
+		if job.Running() > 0 {
+			continue
+		}
+		sh := s.shapeOf(job.Slot())
 		if fitting := s.fittingLevels(sh); fitting != 0 {
 			before := fitting & (1<<sh.preferred(fitting) - 1)
 			dst = append(dst, env.Candidate{
-				Job: s.core.AtSlot(int(slot)), Options: bits.OnesCount8(uint8(fitting)), Default: bits.OnesCount8(uint8(before)),
+				Job: job, Options: bits.OnesCount8(uint8(fitting)), Default: bits.OnesCount8(uint8(before)),
 			})
 		}
 	}
@@ -198,16 +201,3 @@ func (s *simulator) OptionIDs(c env.Candidate, dst []int32) []int32 {
 }
 
 func (s *simulator) Own() any { return &s.view }
-
-func (s *simulator) Clone(core *env.Core) env.Simulator {
-	twin := *s
-	twin.core, twin.view.s, twin.chosen, twin.ranked = core, &twin, nil, nil
-	twin.nodes.blocks = slices.Clone(s.nodes.blocks)
-	twin.jobs, twin.ends, twin.queue = slices.Clone(s.jobs), s.ends.Clone(), slices.Clone(s.queue)
-	for slot := range twin.jobs {
-		twin.jobs[slot].nodes = slices.Clone(s.jobs[slot].nodes)
-	}
-	twin.shapes, twin.shapeIndex, twin.wanted = slices.Clone(s.shapes), maps.Clone(s.shapeIndex), slices.Clone(s.wanted)
-	twin.ledger.busyUntil = slices.Clone(s.ledger.busyUntil)
-	return &twin
-}
