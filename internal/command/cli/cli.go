@@ -79,10 +79,3 @@ func parse(name, description string, flags any, args []string) (*kong.Context, e
 	}
 	return command, nil
 }
-
-// SameFile reports whether two paths lead to one regular file, as an input and an output must not.
-func SameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && first.Mode().IsRegular() && os.SameFile(first, second)
-}

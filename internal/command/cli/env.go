@@ -52,9 +52,6 @@ func envVars() kong.Vars {
 	return kong.Vars{"models": strings.Join(models, ", "), "benchmarks": strings.Join(benchmarks, ", ")}
 }
 
-// NamesGenerator is catalog.IsGenerator.
-func NamesGenerator(text string) bool { return catalog.IsGenerator(text) }
-
 // positive refuses an explicit 0, which a spec would take for "the default".
 func positive[T int | float64](name string, given, into *T) error {
 	if given == nil {
