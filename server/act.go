@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/learner/player"
 	"github.com/dagym/dagym/server/internal/wire"
@@ -42,8 +41,8 @@ func (c *connection) act(r *request) error {
 	if err != nil {
 		return err
 	}
-	if r.logits && p.Baseline != nil {
-		return refused.errorf("%s is a baseline, and has no logits", p.Name)
+	if r.logits && (!p.Learned || p.Searches) {
+		return refused.errorf("%s is a baseline or a search, and has no logits", p.Name)
 	}
 	var advised []advice
 	if r.states != nil {
@@ -89,6 +88,12 @@ func (set *envSet) adviseStates(p *policy, states []*env.Description, logits boo
 	if p.remembers() {
 		return nil, refused.errorf("%s remembers the episode so far, so it cannot act on a described state", p.Name)
 	}
+	if p.Searches {
+		return nil, refused.errorf("%s simulates futures, so it cannot act on a described state", p.Name)
+	}
+	if err := p.checkFit(set.made.setup); err != nil {
+		return nil, err
+	}
 	if p.outsider == nil {
 		p.outsider = p.New()
 		p.outsider.Reset(set.seed)
@@ -98,7 +103,11 @@ func (set *envSet) adviseStates(p *policy, states []*env.Description, logits boo
 		if state == nil {
 			return nil, fmt.Errorf("state %d is nil", i)
 		}
-		view, err := set.setup.Adopt(state)
+		view, err := set.made.setup.Adopt(state)
+		if errors.Is(err, env.ErrNoChoice) {
+			advised[i] = adviceToHold
+			continue
+		}
 		if err == nil {
 			advised[i], err = locate(view, p.outsider.Act(view))
 		}
@@ -132,75 +141,4 @@ func (set *envSet) adviseEnvs(p *policy, indices []int, logits bool) ([]advice, 
 		}
 		return nil
 	})
-}
-
-// adviser is one instance of a policy, for one environment.
-type adviser struct {
-	policy agent.Policy
-	// epoch is the slot's when the policy last began an episode, and 0 before that.
-	epoch int
-
-	// A policy that remembers plays the episode itself, in a shadow environment.
-	shadow   *env.Env
-	followed int // bytes of the slot's history
-	// pending is its choice at the shadow's decision. Asking twice would change its memory.
-	pending *env.Action
-}
-
-func (a *adviser) advise(p *policy, s *slot) (env.Action, error) {
-	if s.env.Over() {
-		return env.Action{Hold: true}, nil
-	}
-	if a.policy == nil {
-		a.policy = p.New()
-	}
-	isNew := a.epoch != s.epoch
-	if a.epoch = s.epoch; !p.remembers() {
-		if isNew {
-			a.policy.Reset(s.seed)
-		}
-		return a.policy.Act(s.env.View()), nil
-	}
-	if a.shadow == nil {
-		a.shadow = env.New(s.env.Setup())
-	}
-	if isNew {
-		a.followed, a.pending = 0, nil
-		agent.Begin(a.shadow, a.policy, s.seed)
-	}
-	if !a.follow(s.log) {
-		return env.Action{}, refused.errorf("%s remembers its own choices, and decision %d of this episode was not its own",
-			p.Name, a.shadow.Result().Decisions)
-	}
-	return a.choice(), nil
-}
-
-func (a *adviser) choice() env.Action {
-	if a.pending == nil {
-		action := a.policy.Act(a.shadow.View())
-		if action.Hold {
-			action = env.Action{Hold: true}
-		}
-		a.pending = &action
-	}
-	return *a.pending
-}
-
-// follow catches up with a history. It stops at an action that the policy would not have taken.
-func (a *adviser) follow(log history) bool {
-	for rest := log[a.followed:]; len(rest) > 0; a.followed = len(log) - len(rest) {
-		e, _ := rest.next() // the server wrote it
-		if e.reseed {
-			a.shadow.Reseed(e.seed)
-			continue
-		}
-		if a.choice() != e.action {
-			return false
-		}
-		if _, err := a.shadow.Step(e.action); err != nil {
-			return false
-		}
-		a.pending = nil
-	}
-	return true
 }

@@ -44,7 +44,8 @@ func TestActOnAStateEqualsActOnItsEnvironment(t *testing.T) {
 			a = c.step(inside.Actions...)
 		}
 	}
-	outsider.fails(badRequest, "state 0: ", "act", object{"policy": "random", "states": []object{{"time": 1}}})
+	outsider.fails(badRequest, "state 0: ", "act", object{"policy": "random", "states": []object{{"time": -1}}})
+	outsider.fails(refused, "described state", "act", object{"policy": "search:base=fair", "states": []object{{}}})
 	outsider.fails(badRequest, "state 0 is nil", "act", object{"policy": "random", "states": []any{nil}})
 	outsider.fails(badRequest, `states: unknown field "tiem"`, "act", object{"policy": "random", "states": []object{{"tiem": 1}}})
 }
@@ -55,7 +56,7 @@ func TestABaselineThatRemembersMustHavePlayedTheEpisode(t *testing.T) {
 			if !baseline.Remembers {
 				continue
 			}
-			c, ask := newClient(t, keys), object{"policy": baseline.Name}
+			c, ask := newClient(t, keys, object{"jobs": 40}), object{"policy": baseline.Name}
 			c.call("reset")
 			c.follow(baseline.Name)
 			saved, advised := object{"snapshots": c.call("snapshot").Snapshots}, c.call("act", ask)
@@ -87,4 +88,26 @@ func TestABaselineThatNeedsOtherSettingsIsRefused(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestActTakesRealStatesOnTheModelOfTheWorkloadsOrigin(t *testing.T) {
+	c := newClient(t)
+	made := c.call("make", object{"workload": object{
+		"format": "dagym.workload/1", "origin": object{"env": "slots", "set": object{"slots": "6"}},
+		"jobs": []object{{"stages": []object{{"tasks": 3, "duration": 1}}}},
+	}})
+	assert.Equal(t, "slots", made.Env)
+	assert.EqualValues(t, 6, made.Machines)
+
+	c.call("reset")
+	state := c.call("state").States[0].(object)
+	busy := object{"id": 2_000_000_000, "stages": []object{
+		{"tasks": 0},                 // a stage that was skipped
+		{"tasks": 4, "unstarted": 4}, // with no estimate
+	}}
+	betweenStages := object{"id": 3, "stages": []object{{"tasks": 2, "estimate": 1}}}
+	states := []object{{"facts": state["facts"], "jobs": []object{betweenStages, busy}}, {"facts": state["facts"], "jobs": []object{betweenStages}}}
+	choices := c.call("act", object{"policy": "least-work", "states": states}).Choices
+	assert.Equal(t, []int{2_000_000_000, 1}, choices[0][:2])
+	assert.Nil(t, choices[1], "with nothing to start, it holds")
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const maxPathBytes = 4096
@@ -15,6 +16,9 @@ type allowList []string
 func newAllowList(paths []string) (allowList, error) {
 	list := make(allowList, len(paths))
 	for i, path := range paths {
+		if strings.TrimSpace(path) == "" {
+			return nil, badOptions("an allowed path is empty: give . for the working folder")
+		}
 		absolute, err := filepath.Abs(path)
 		if err == nil {
 			list[i], err = filepath.EvalSymlinks(absolute)

@@ -12,7 +12,7 @@ import (
 func BenchmarkStep(b *testing.B) {
 	for _, n := range []int{1, 64} {
 		b.Run(fmt.Sprint("envs=", n), func(b *testing.B) {
-			c := direct(b, object{"n": n, "autoreset": resetNextStep, "packed": true})
+			c := direct(b, object{"n": n, "autoreset": resetNextStep, "flat": true})
 			script, next, sent := fairScript(b, c, 1000), 0, 0
 			b.ReportAllocs()
 			for b.Loop() {
@@ -50,14 +50,13 @@ func fairScript(b *testing.B, c *connection, steps int) (script [][]byte) {
 func BenchmarkRestore(b *testing.B) {
 	c := direct(b, object{"packed": true})
 	fairScript(b, c, 1000)
-	s := c.set.slots[0]
-	snapshot, _ := encodeSnapshot(c.set.identity(), s.seed, s.log)
+	snapshot, _ := c.set.slots[0].save().encode()
 	frame := frameOf(b, "restore", object{"snapshots": [][]byte{snapshot}})[4:]
 	for _, way := range []string{"kept", "replayed"} {
 		b.Run(way, func(b *testing.B) {
 			for b.Loop() {
 				if way == "replayed" {
-					c.set.recent = snapshotCache{}
+					c.set.recent.clear()
 				}
 				require.NoError(b, c.handle(frame))
 				c.reply.Begin()

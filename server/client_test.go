@@ -94,6 +94,12 @@ type answer struct {
 	Bounds      map[string]int `json:"bounds"`
 	Table       string         `json:"table"`
 	JSON        string         `json:"json"`
+	Costs       *tensor        `json:"costs"`
+	Warnings    []string       `json:"warnings"`
+	Env         string         `json:"env"`
+	Machines    any            `json:"machines"`
+	Load        any            `json:"load"`
+	FinishTimes [][]float64    `json:"finish_times"`
 	Images      []any          `json:"images"`
 	frame       []byte
 }
@@ -120,6 +126,11 @@ func (c client) put(data []byte) {
 }
 
 func (c client) receive() (a answer) {
+	a.frame = c.receiveInto(&a)
+	return a
+}
+
+func (c client) receiveInto(reply any) []byte {
 	require.NoError(c.t, c.SetReadDeadline(time.Now().Add(time.Minute)))
 	var size uint32
 	require.NoError(c.t, binary.Read(c, binary.BigEndian, &size))
@@ -129,10 +140,9 @@ func (c client) receive() (a answer) {
 	rest := bytes.NewReader(frame)
 	decoder := msgpack.NewDecoder(rest)
 	decoder.SetCustomStructTag("json")
-	require.NoError(c.t, decoder.Decode(&a))
+	require.NoError(c.t, decoder.Decode(reply))
 	require.Zero(c.t, rest.Len())
-	a.frame = frame
-	return a
+	return frame
 }
 
 func (c client) call(op string, keys ...object) answer {

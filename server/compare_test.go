@@ -12,7 +12,8 @@ import (
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/command/evaluate"
+	"github.com/dagym/dagym/internal/lineup"
+	"github.com/dagym/dagym/report"
 )
 
 func TestCompareGivesWhatEvaluatePrints(t *testing.T) {
@@ -25,18 +26,17 @@ func TestCompareGivesWhatEvaluatePrints(t *testing.T) {
 		for _, policies := range [][]string{all, all[:1], {"random"}} {
 			results := c.call("play", object{"policies": policies, "seeds": []int{5, 6, 7}}).Results
 			got := c.call("compare", object{"results": results})
-			for _, want := range []string{got.Table, got.JSON} {
-				request := evaluate.Request{
-					Spec: catalog.Spec{
-						Env: entry.Model.Name, Workload: keys["workload"].(string), Jobs: setup.Scenario().Jobs,
-						Load: keys["load"].(float64), Set: keys["set"].(map[string]string),
-					},
-					Policies: policies, Seed: 5, Episodes: 3, Workers: 1, JSON: want == got.JSON,
-				}
-				var printed strings.Builder
-				require.NoError(t, request.Run(t.Context(), &printed))
-				assert.Equal(t, printed.String(), want)
-			}
+			study, err := lineup.Open(catalog.Spec{
+				Env: entry.Model.Name, Workload: keys["workload"].(string), Scenario: "stream", Jobs: setup.Scenario().Jobs,
+				Load: keys["load"].(float64), Set: keys["set"].(map[string]string),
+			}, lineup.Named(policies...), "")
+			require.NoError(t, err)
+			study.Seeds, study.Workers = lineup.Seeds(5, 3), 1
+			require.NoError(t, study.Play(t.Context()))
+			var printed strings.Builder
+			require.NoError(t, study.WriteJSON(&printed))
+			assert.Equal(t, study.Text(report.Plain), got.Table)
+			assert.Equal(t, printed.String(), got.JSON)
 		}
 	})
 }

@@ -25,35 +25,6 @@ type connection struct {
 	set      *envSet
 }
 
-// op is one kind of request.
-type op struct {
-	// run writes the reply, or returns an error.
-	run  func(c *connection, r *request) error
-	keys []string
-	// standalone ops need no environments.
-	standalone bool
-}
-
-var ops = map[string]op{
-	"hello": {run: (*connection).hello, keys: []string{"token", "protocol"}, standalone: true},
-	"make": {run: (*connection).make, standalone: true, keys: []string{
-		"env", "workload", "scenario", "jobs", "interval", "load", "holdout", "held_out", "set",
-		"n", "seed", "autoreset", "repair", "options", "packed", "trace",
-	}},
-	"reset":    {run: (*connection).reset, keys: []string{"envs", "seed", "seeds"}},
-	"step":     {run: (*connection).step, keys: []string{"envs", "actions"}},
-	"options":  {run: (*connection).options, keys: []string{"envs", "candidates"}},
-	"state":    {run: (*connection).state, keys: []string{"envs"}},
-	"act":      {run: (*connection).act, keys: []string{"envs", "policy", "states", "logits"}},
-	"snapshot": {run: (*connection).snapshot, keys: []string{"envs"}},
-	"restore":  {run: (*connection).restore, keys: []string{"envs", "snapshots", "seeds"}},
-	"record":   {run: (*connection).record, keys: []string{"envs"}},
-	"play":     {run: (*connection).play, keys: []string{"policies", "seeds"}},
-	"compare":  {run: (*connection).compare, keys: []string{"results"}},
-	"timeline": {run: (*connection).timeline, keys: []string{"envs", "format"}},
-	"close":    {run: (*connection).close, standalone: true},
-}
-
 func (s *server) converse(ctx context.Context, socket net.Conn) {
 	hangUp := func() { _ = socket.Close() }
 	defer hangUp()
@@ -162,13 +133,16 @@ func (c *connection) close(*request) error {
 }
 
 func (c *connection) release() {
-	_ = c.server.ledger.exchange(c.claim(), claim{}, c.server.limits) // giving up cannot pass a limit
-	c.set = nil
+	if c.set != nil {
+		c.set.close()
+		c.set = nil
+	}
 }
 
-func (c *connection) claim() claim {
-	if c.set == nil {
-		return claim{}
-	}
-	return c.set.claim
+// whileClientStays returns a context that ends if the client leaves, for work that can take long.
+// Call done before the next read.
+func (c *connection) whileClientStays() (ctx context.Context, done func()) {
+	ctx, cancel := context.WithCancel(c.ctx)
+	stop := c.frames.WatchPeer(cancel)
+	return ctx, func() { stop(); cancel() }
 }

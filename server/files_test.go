@@ -47,7 +47,9 @@ func TestClientsNameOnlyAllowedFiles(t *testing.T) {
 	}
 	assert.Len(t, refusals, 1, "a refusal must not tell what exists")
 
-	_, err := newServer(Options{Allow: []string{"none"}})
+	_, err := newServer(Options{Allow: []string{""}})
+	assert.ErrorAs(t, err, &OptionsError{})
+	_, err = newServer(Options{Allow: []string{"none"}})
 	assert.ErrorContains(t, err, "allowing none")
 }
 
@@ -81,4 +83,27 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	_, cleanUp, err := listen("unix:socket", false)
 	require.NoError(t, err)
 	cleanUp()
+}
+
+func TestTheFolderOfAKilledServerIsRemovedByTheNext(t *testing.T) {
+	parent, err := os.MkdirTemp("/tmp", "t") // short enough for a socket
+	require.NoError(t, err)
+	defer func() { _ = os.RemoveAll(parent) }()
+	t.Setenv("TMPDIR", parent)
+	live, cleanUpLive, err := listen("", false)
+	require.NoError(t, err)
+	defer cleanUpLive()
+
+	abandoned := filepath.Join(parent, folderPrefix+"1")
+	require.NoError(t, os.Mkdir(abandoned, 0o700))
+	killed, err := net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(abandoned, socketName)})
+	require.NoError(t, err)
+	killed.SetUnlinkOnClose(false)
+	require.NoError(t, killed.Close())
+
+	_, cleanUp, err := listen("", false)
+	require.NoError(t, err)
+	cleanUp()
+	assert.NoDirExists(t, abandoned)
+	assert.FileExists(t, live.Addr().String())
 }

@@ -3,10 +3,14 @@ package server
 import (
 	"bufio"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
 
@@ -14,42 +18,102 @@ import (
 	"github.com/dagym/dagym/env"
 )
 
-// canonicalSettings spells each setting in one way, and names a file by its contents.
-func canonicalSettings(spec catalog.Spec, setup *env.Setup) (map[string]string, error) {
-	values := setup.Settings()
-	for _, setting := range setup.Model().AllSettings() {
-		text := values[setting.Name]
-		if setting.File && text != "" {
-			path, err := spec.Permit(text)
-			if err != nil {
-				return nil, err
-			}
-			contents, err := os.ReadFile(path)
-			if err != nil {
-				return nil, err
-			}
-			text = fmt.Sprintf("%x", sha256.Sum256(contents))
-		} else if number, err := strconv.ParseFloat(text, 64); err == nil {
-			text = fmt.Sprint(number)
-		}
-		values[setting.Name] = strings.ToLower(text)
-	}
-	return values, nil
+type digest = [sha256.Size]byte
+
+// identity is all that decides the episodes of a setup, but for its scenario.
+type identity struct {
+	// settings are spelt in one way, with a file named by its contents. text lists them in lines.
+	settings map[string]string
+	text     string
+	// Hashing the jobs takes long, so it waits until a snapshot needs it.
+	jobs       func() digest
+	versionOne func() digest
 }
 
-// identity is a hash of all that decides an episode, but for its seed and actions.
-func (set *envSet) identity() digest {
-	if set.fingerprint == nil {
-		hash, model := sha256.New(), set.setup.Model()
-		buffered := bufio.NewWriter(hash)
-		encoder := msgpack.NewEncoder(buffered).SetSortMapKeys(true)
-		// A field that a later release adds to jobs leaves the hash of those without it alone.
-		encoder.SetOmitEmpty(true)
-		if err := encoder.EncodeMulti(model.Name, model.Version, set.settings, set.setup.Scenario(), set.setup.Workload().Jobs); err != nil {
-			panic(err) // jobs are plain data
+func newIdentity(spec catalog.Spec, setup *env.Setup) (*identity, error) {
+	id := &identity{settings: setup.Settings()}
+	for _, setting := range setup.Model().AllSettings() {
+		value := id.settings[setting.Name]
+		if !setting.File || value == "" {
+			id.settings[setting.Name] = canonical(value)
+			continue
 		}
-		_ = buffered.Flush()
-		set.fingerprint = (*digest)(hash.Sum(nil))
+		path, err := spec.Permit(value)
+		if err != nil {
+			return nil, err
+		}
+		contents, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		id.settings[setting.Name] = fmt.Sprintf("%x", sha256.Sum256(contents))
 	}
-	return *set.fingerprint
+	for _, name := range slices.Sorted(maps.Keys(id.settings)) {
+		id.text += name + "=" + id.settings[name] + "\n"
+	}
+	id.jobs = sync.OnceValue(func() digest { return hashOf(setup.Workload().Jobs) })
+	id.versionOne = sync.OnceValue(func() digest { return versionOneFingerprint(setup, id.settings) })
+	return id, nil
+}
+
+func canonical(value string) string {
+	if number, err := strconv.ParseFloat(value, 64); err == nil {
+		value = fmt.Sprint(number)
+	}
+	return strings.ToLower(value)
+}
+
+// fingerprint is a hash of the model, the scenario and the jobs. A snapshot spells out the settings.
+func (id *identity) fingerprint(setup *env.Setup) digest {
+	jobs := id.jobs()
+	return hashOf(setup.Model().Name, setup.Model().Version, setup.Scenario(), jobs[:])
+}
+
+// check says why a snapshot cannot be replayed on a setup of this identity, if it cannot.
+func (id *identity) check(setup *env.Setup, snapshot saved) error {
+	var taken map[string]string
+	if snapshot.version == '1' {
+		if snapshot.fingerprint != id.versionOne() {
+			return errors.New("was taken by dagym 0.1 with another model, version, setting, scenario or workload; " +
+				"give each setting that it was taken with, since the changelog lists defaults that have changed")
+		}
+		taken = versionOneSettings(setup.Model(), id.settings)
+	} else {
+		if snapshot.fingerprint != id.fingerprint(setup) {
+			return errors.New("was taken with another model, version, setting, scenario or workload")
+		}
+		if snapshot.settings == id.text {
+			return nil
+		}
+		taken = map[string]string{}
+		for line := range strings.Lines(snapshot.settings) {
+			name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+			taken[name] = value
+		}
+	}
+	// A setting that came after the snapshot leaves episodes alone while it has its default.
+	for _, setting := range setup.Model().AllSettings() {
+		if _, known := taken[setting.Name]; !known {
+			taken[setting.Name] = canonical(setting.Default)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(taken)) {
+		if value, known := id.settings[name]; !known || value != taken[name] {
+			return fmt.Errorf("was taken with the setting %.80s=%.80s, which is %q here", name, taken[name], value)
+		}
+	}
+	return nil
+}
+
+func hashOf(values ...any) digest {
+	hash := sha256.New()
+	buffered := bufio.NewWriter(hash)
+	encoder := msgpack.NewEncoder(buffered).SetSortMapKeys(true)
+	// A field that a later release adds to jobs leaves the hash of those without it alone.
+	encoder.SetOmitEmpty(true)
+	if err := encoder.EncodeMulti(values...); err != nil {
+		panic(err) // jobs are plain data
+	}
+	_ = buffered.Flush()
+	return digest(hash.Sum(nil))
 }

@@ -3,7 +3,9 @@ package server
 import (
 	"bytes"
 	"context"
+	"net"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -14,7 +16,9 @@ import (
 func direct(t testing.TB, made ...object) *connection {
 	s, err := newServer(Options{Workers: 1})
 	require.NoError(t, err)
-	c := &connection{server: s, ctx: context.Background(), reply: wire.NewWriter()}
+	near, far := net.Pipe()
+	t.Cleanup(func() { _, _ = near.Close(), far.Close() })
+	c := &connection{server: s, ctx: context.Background(), frames: wire.NewConn(near, time.Second), reply: wire.NewWriter()}
 	require.NoError(t, c.handle(frameOf(t, "make", made...)[4:]))
 	require.NoError(t, c.handle(frameOf(t, "reset")[4:]))
 	c.reply.Begin()
@@ -30,13 +34,15 @@ func FuzzRequest(f *testing.F) {
 		"step": {"actions": [][2]int{first, {1, 0}}}, "options": {"candidates": []int{0, 1}}, "state": nil,
 		"act":      {"policy": "weighted-fair:alpha=1", "states": c.call("state").States},
 		"snapshot": nil, "restore": {"snapshots": c.call("snapshot").Snapshots, "seeds": []int{1, 2}}, "record": nil,
+		"rollout": {"snapshot": c.call("snapshot").Snapshots[0], "policy": "fair", "seeds": []int{1}, "actions": [][2]int{first}},
+		"fit":     {"params": []object{{"name": "a", "max": 1}}, "episodes": 50},
 		"compare": {"results": c.call("play", object{"policies": []string{"fair"}, "seeds": []int{1}}).Results}, "close": nil,
 	} {
 		f.Add(frameOf(f, op, keys)[4:])
 	}
 	f.Fuzz(func(t *testing.T, frame []byte) {
-		// play needs a socket to watch, and rightly takes as long as it is asked to.
-		if wire.Check(frame) != nil || bytes.Contains(frame, []byte("play")) {
+		// These rightly take as long as they are asked to.
+		if wire.Check(frame) != nil || bytes.Contains(frame, []byte("play")) || bytes.Contains(frame, []byte("lineup")) {
 			return
 		}
 		c := direct(t, tiny(1), object{"n": 2})
@@ -50,24 +56,28 @@ func FuzzRequest(f *testing.F) {
 
 // The bytes are read as a snapshot, and as the history in one whose checksum is right.
 func FuzzSnapshot(f *testing.F) {
-	set := direct(f, tiny(1)).set
+	c := direct(f, tiny(1))
+	set := c.set
 	for s := set.slots[0]; !s.ended; s.reseed(uint64(len(s.log))) {
 		require.NoError(f, set.plan(s, position{0, defaultOption}))
 		require.NoError(f, set.advance(s))
-		whole, _ := encodeSnapshot(set.identity(), s.seed, s.log)
+		whole, _ := s.save().encode()
 		f.Add(whole)
 		f.Add([]byte(s.log))
 	}
 	f.Add(bytes.Repeat([]byte{0xff}, 12))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		sealed, _ := encodeSnapshot(set.identity(), 0, data)
+		forged := set.slots[0].save()
+		forged.log = data
+		sealed, _ := forged.encode()
 		for _, snapshot := range [][]byte{data, sealed} {
-			revived, err := set.revive(t.Context(), snapshot)
+			revived, err := c.revive(snapshot)
 			if err != nil {
 				continue
 			}
-			again := episode{env: set.newEnv()}
-			require.NoError(t, again.replay(t.Context(), revived.seed, revived.log))
+			var again episode
+			again.begin(set.made, revived.seed, false)
+			require.NoError(t, again.replay(t.Context(), revived.log))
 			require.Equal(t, revived.env.View().Describe(), again.env.View().Describe())
 		}
 	})

@@ -1,7 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"math"
+	"os"
+	"runtime"
 	"testing"
 	"time"
 
@@ -50,6 +53,19 @@ func TestBadRequestsLeaveTheConnectionAsItWas(t *testing.T) {
 		{"make", object{"autoreset": "on"}, "next_step"},
 		{"make", object{"set": object{"executor": 1}}, "the known ones are executors"},
 		{"make", object{"set": object{"executors": []int{1}}}, "a string, a number or a bool"},
+		{"make", object{"workload": ""}, "workload is empty"},
+		{"make", object{"threads": 0}, "threads is 0"},
+		{"make", object{"held_out": true}, "needs holdout"},
+		{"make", object{"load": 0.5, "load_range": []float64{0.1, 0.2}}, "only one of"},
+		{"make", object{"size_range": []int{9, 3}}, "range of sizes"},
+		{"make", object{"n": 3, "each": []object{{}, {}}}, "each has 2 entries for 3"},
+		{"make", object{"benchmark": "none-v1"}, "unknown benchmark"},
+		{"reset", object{"each": []object{{"lode": 1}}}, `unknown field "lode"`},
+		{"reset", object{"each": []object{{"load": 0.5}, {"load": -1}}}, "environment 1: load is -1"},
+		{"rollout", object{"policy": "fair", "snapshot": before[0]}, "a list of seeds"},
+		{"rollout", object{"policy": "fair", "snapshot": before[0], "seeds": []int{1}, "horizon": 0}, "horizon is 0"},
+		{"run", nil, "send lineup first"},
+		{"report", nil, "run first"},
 		{"make", object{"workload": 5}, "workload"},
 		{"make", object{"workload": []byte(`{"format": "dagym.workload/1", "jobs": [{"stages": [{"tasks": 1, "duration": 1, "parents": [0]}]}]}`)}, "cycle"},
 	} {
@@ -104,13 +120,29 @@ func (r running) awaitEmpty(t *testing.T) {
 	require.Eventually(t, func() bool { return r.held() == claim{} }, 30*time.Second, time.Millisecond)
 }
 
-func TestAClientThatDiesStopsItsPlay(t *testing.T) {
+func TestAClientThatLeavesStopsItsWork(t *testing.T) {
 	s := start(t, Options{})
-	c := s.connect(t)
-	c.call("make", object{"jobs": 1_000_000, "load": 5})
-	c.put(frameOf(t, "play", object{"policies": []string{"random"}, "seeds": make([]int, 20)}))
-	require.NoError(t, c.Close())
-	s.awaitEmpty(t)
+	long := object{"policies": []string{"random"}, "seeds": []int{1, 2}}
+	// A client may have sent more requests before it left, even more than the server reads ahead.
+	for op, ahead := range map[string]int{"play": 1, "run": 0, "rollout": 1000} {
+		if ahead > 1 && runtime.GOOS != "linux" {
+			ahead = 1
+		}
+		c := s.connect(t)
+		c.call("make", object{"workload": "analytics:jobs=12", "jobs": 30_000, "load": 5})
+		c.call("reset")
+		c.call("lineup", object{"policies": long["policies"], "seeds": long["seeds"]})
+		keys := map[string]object{
+			"play":    {"policies": long["policies"], "seeds": long["seeds"]},
+			"rollout": {"policy": "random", "seeds": long["seeds"], "snapshot": c.call("snapshot").Snapshots[0]},
+		}
+		c.put(append(frameOf(t, op, keys[op]), bytes.Repeat(frameOf(t, "hello"), ahead)...))
+		require.NoError(t, c.SetReadDeadline(time.Now().Add(50*time.Millisecond)))
+		_, err := c.Read(make([]byte, 1))
+		require.ErrorIs(t, err, os.ErrDeadlineExceeded, "%s should still be playing", op)
+		require.NoError(t, c.Close())
+		s.awaitEmpty(t)
+	}
 }
 
 func TestAClientThatNeverReadsIsDropped(t *testing.T) {

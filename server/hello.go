@@ -40,7 +40,7 @@ func (c *connection) hello(r *request) error {
 		})
 	}
 	c.reply.Value(object{
-		"protocol": protocolVersion, "version": dagym.Version,
+		"protocol": protocolVersion, "version": dagym.Version, "commit": dagym.Commit(), "benchmarks": describeBenchmarks(),
 		"models": models, "generators": generators, "limits": c.server.limits,
 	})
 	return nil
@@ -65,6 +65,18 @@ func describeBaseline(b agent.Baseline) object {
 		params[param.Name] = param.Default
 	}
 	return object{"name": b.Name, "about": b.About, "remembers": b.Remembers, "requires": neverNil(b.Requires), "params": params}
+}
+
+func describeBenchmarks() []object {
+	described := []object{}
+	for _, b := range catalog.Benchmarks() {
+		described = append(described, object{
+			"name": b.Name, "about": b.About, "env": b.Spec.Env, "needs_data": b.NeedsData, "data": b.Data, "hash": b.Hash,
+			"baselines": append([]string{}, b.Baselines...), "seed": b.Seed, "episodes": b.Episodes,
+			"train_seeds": append([]uint64{}, b.TrainSeeds...),
+		})
+	}
+	return described
 }
 
 // neverNil makes a missing map an empty one on the wire.

@@ -12,17 +12,19 @@ import (
 // gives the same state in any model.
 type history []byte
 
-// An entry's first number is one of these, or firstJobMark plus a job's id.
+// An entry's first number is one of these marks, or firstJobMark plus a job's id.
 const (
-	holdMark = iota
-	reseedMark
-	firstJobMark
+	holdMark = 0
+	// futureMark stands in snapshots of version 1, whose reseeding left the present jobs alone.
+	futureMark   = 1
+	firstJobMark = 2
+	reseedMark   = math.MaxInt32
 )
 
-// event is one entry: an action, or else a reseed.
+// event is one entry: an action, or else a way to redraw the episode from a seed.
 type event struct {
 	action env.Action
-	reseed bool
+	redraw func(e *env.Env, seed uint64)
 	seed   uint64
 }
 
@@ -39,8 +41,6 @@ func (h history) withAction(a env.Action) history {
 	}
 	return h.with(uint64(a.Job+firstJobMark), uint64(a.Stage), uint64(uint32(a.Option)))
 }
-
-func (h history) withReseed(seed uint64) history { return h.with(reseedMark, seed) }
 
 // next takes the first entry off the history.
 func (h *history) next() (event, error) {
@@ -59,7 +59,9 @@ func (h *history) next() (event, error) {
 	case holdMark:
 		e.action.Hold = true
 	case reseedMark:
-		e.reseed, e.seed = true, number(math.MaxUint64)
+		e.redraw, e.seed = (*env.Env).Reseed, number(math.MaxUint64)
+	case futureMark:
+		e.redraw, e.seed = (*env.Env).Rekey, number(math.MaxUint64)
 	default:
 		e.action = env.Action{
 			Job: int(mark - firstJobMark), Stage: int(number(math.MaxInt32)), Option: int(int32(number(math.MaxUint32))),

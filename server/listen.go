@@ -37,21 +37,31 @@ func listen(address string, hasToken bool) (listener net.Listener, cleanUp func(
 	return listener, func() { _ = listener.Close() }, nil
 }
 
+// The default socket has this name, in a new folder whose name has this beginning.
+const folderPrefix, socketName = "dagym-server-", "socket"
+
 func listenInNewFolder() (net.Listener, func(), error) {
 	parent := os.TempDir()
-	if len(parent) > maxSocketPath-len("/dagym-0123456789/socket") {
+	if len(filepath.Join(parent, folderPrefix+"0123456789", socketName)) > maxSocketPath {
 		parent = "/tmp"
 	}
-	folder, err := os.MkdirTemp(parent, "dagym-")
+	removeAbandoned(parent)
+	folder, err := os.MkdirTemp(parent, folderPrefix)
 	if err != nil {
 		return nil, nil, err
 	}
-	listener, err := listenUnix(filepath.Join(folder, "socket"))
+	// Where folders cannot be locked, no other server can take this one for abandoned either.
+	unlock, err := lockFolder(folder)
 	if err != nil {
-		_ = os.Remove(folder)
+		unlock = func() {}
+	}
+	remove := func() { _ = os.Remove(folder); unlock() }
+	listener, err := listenUnix(filepath.Join(folder, socketName))
+	if err != nil {
+		remove()
 		return nil, nil, err
 	}
-	return listener, func() { _ = listener.Close(); _ = os.Remove(folder) }, nil
+	return listener, func() { _ = listener.Close(); remove() }, nil
 }
 
 func listenUnix(path string) (net.Listener, error) {

@@ -12,7 +12,10 @@ import (
 )
 
 func TestLogitsExplainTheAction(t *testing.T) {
-	eachModel(t, func(t *testing.T, _ catalog.Entry, keys object, setup *env.Setup) {
+	eachModel(t, func(t *testing.T, entry catalog.Entry, keys object, setup *env.Setup) {
+		if len(entry.Pretrained()) == 0 {
+			t.Skip("the model has no embedded weights")
+		}
 		c, mirror := newClient(t, keys), env.New(setup)
 		ask := object{"policy": "pretrained", "logits": true}
 		mirror.Reset(0)
@@ -45,5 +48,5 @@ func TestLogitsComeOnlyFromACheckpointAndOnlyIfAsked(t *testing.T) {
 	c := newClient(t, tiny(1))
 	c.call("reset")
 	assert.Nil(t, c.call("act", object{"policy": "pretrained"}).Logits)
-	c.fails(refused, "fair is a baseline, and has no logits", "act", object{"policy": "fair", "logits": true})
+	c.fails(refused, "has no logits", "act", object{"policy": "fair", "logits": true})
 }

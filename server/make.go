@@ -1,160 +1,171 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"strconv"
-	"strings"
+	"math"
+	"reflect"
+	"slices"
 
-	"github.com/dagym/dagym/catalog"
-	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/settings"
 	"github.com/dagym/dagym/workload"
 )
 
 func (c *connection) make(r *request) error {
-	n, limits := 1, c.server.limits
-	if err := positive("n", r.n, &n); err != nil {
+	if err := cmp.Or(checkPositive("n", r.n), checkPositive("threads", r.threads), checkPositive("max_episode_steps", r.maxEpisodeSteps)); err != nil {
 		return err
 	}
-	if n > limits.Envs {
-		return overLimit.errorf("n is %d; the server's limit is %d environments", n, limits.Envs)
+	s, n := c.server, cmp.Or(valueOf(r.n), len(r.each), 1)
+	if n > s.limits.Envs {
+		return overLimit.errorf("n is %d; the server's limit is %d environments", n, s.limits.Envs)
 	}
 	mode := autoreset(cmp.Or(r.autoreset, string(resetOff)))
 	if mode != resetOff && mode != resetNextStep && mode != resetSameStep {
 		return fmt.Errorf("autoreset is %.80q; it must be %s, %s or %s", mode, resetOff, resetNextStep, resetSameStep)
 	}
-	set, err := c.server.open(r)
+	made, err := s.open(r.env, r.benchmark, r.choice, nil)
 	if err != nil {
 		return err
 	}
-	set.autoreset, set.claim = mode, claimOf(set.setup, n)
-	if err := c.server.ledger.exchange(c.claim(), set.claim, limits); err != nil {
+	set := &envSet{
+		server: s, made: made, sources: []*source{made}, columns: features.Columns(made.entry.Model),
+		seed: uint64(valueOf(r.seed)), workers: min(s.workers, cmp.Or(valueOf(r.threads), s.workers)),
+		maxEpisodeSteps: cmp.Or(valueOf(r.maxEpisodeSteps), math.MaxInt),
+		autoreset:       mode, repair: r.repair, withOptions: r.options, packed: r.packed || r.flat, flat: r.flat, trace: r.trace,
+	}
+	set.recent.ledger = &s.ledger
+	if err := set.populate(n, r.each, c.set); err != nil {
+		set.close()
 		return err
 	}
+	c.release()
 	c.set = set
-	set.populate(n)
-	c.reply.Value(set.describe())
+	c.reply.Value(set.describe(set.slots[0].next))
 	return nil
 }
 
-// open makes a set that has no environments yet.
-func (s *server) open(r *request) (set *envSet, err error) {
-	set = &envSet{workers: s.workers, repair: r.repair, withOptions: r.options, packed: r.packed, trace: r.trace}
-	if r.seed != nil {
-		set.seed = uint64(*r.seed)
+// populate gives the set its environments. It takes over the claim of the set that it replaces.
+func (set *envSet) populate(n int, changes []*choice, replaced *envSet) error {
+	set.slots = make([]*slot, n)
+	for i := range set.slots {
+		set.slots[i] = &slot{index: i, origin: set.seed + uint64(i), next: set.made}
 	}
-	if set.entry, err = catalog.Model(r.env); err != nil {
-		return nil, err
-	}
-	if set.spec, err = s.spec(r); err != nil {
-		return nil, err
-	}
-	if set.setup, err = set.spec.Open(); err != nil {
-		return nil, err
-	}
-	if err := s.limits.checkJobs("the episode", set.setup.Scenario().Jobs); err != nil {
-		return nil, err
-	}
-	set.columns = features.Columns(set.setup.Model())
-	set.settings, err = canonicalSettings(set.spec, set.setup)
-	return set, err
-}
-
-// positive copies a value that was given. It refuses 0, which a spec would take for the default.
-func positive[T int | float64](key string, given, into *T) error {
-	if given == nil {
-		return nil
-	}
-	if *into = *given; *given > 0 {
-		return nil
-	}
-	return fmt.Errorf("%s is %v; it must be above 0", key, *given)
-}
-
-func (s *server) spec(r *request) (catalog.Spec, error) {
-	spec := catalog.Spec{
-		Env: r.env, Scenario: r.scenario, Holdout: r.holdout, HeldOut: r.heldOut,
-		Set: map[string]string{}, Permit: s.allowed.permit,
-	}
-	for key, value := range r.set {
-		switch value.(type) {
-		case nil:
-		case []any, map[string]any, []byte:
-			return spec, fmt.Errorf("setting %.80q must be a string, a number or a bool", key)
-		default:
-			spec.Set[key] = fmt.Sprint(value)
-		}
-	}
-	err := cmp.Or(positive("jobs", r.jobs, &spec.Jobs), positive("interval", r.interval, &spec.Interval),
-		positive("load", r.load, &spec.Load), s.limits.checkJobs("the episode", spec.Jobs))
+	sources, err := set.openChanges(set.slots, changes)
 	if err != nil {
-		return spec, err
+		return err
 	}
-	switch given := r.workload.(type) {
-	case nil:
-	case string:
-		if spec.Workload, err = given, s.limits.checkGenerator(given); err == nil {
-			return spec.Preload()
-		}
-	default:
-		if spec.Inline, err = inlineWorkload(given); err != nil {
-			return spec, fmt.Errorf("workload: %w", err)
-		}
-		err = s.limits.checkJobs("the workload", len(spec.Inline.Jobs))
+	if replaced == nil {
+		return set.assign(set.slots, sources)
 	}
-	return spec, err
+	hand(&replaced.claim, &set.claim)
+	if err = set.assign(set.slots, sources); err != nil {
+		hand(&set.claim, &replaced.claim)
+	}
+	return err
 }
 
-// checkGenerator refuses too large a pool before it is made. The catalog reports all other faults.
-func (l limits) checkGenerator(name string) error {
-	_, given, _ := settings.Split(name)
-	if jobs, _ := strconv.ParseFloat(strings.TrimSpace(given["jobs"]), 64); jobs > float64(l.Jobs) {
-		return l.checkJobs("the workload", int(min(jobs, 1e18)))
+// openChanges returns the source that each slot would have after its change, or after the only
+// one. Equal changes share a source.
+func (set *envSet) openChanges(slots []*slot, changes []*choice) ([]*source, error) {
+	if changes != nil && len(changes) != 1 && len(changes) != len(slots) {
+		return nil, oneEach("each", len(changes), slots)
+	}
+	type opened struct {
+		from, to *source
+		change   *choice
+	}
+	var known []opened
+	sources := make([]*source, len(slots))
+	for i, s := range slots {
+		sources[i] = s.next
+		if changes == nil || changes[i%len(changes)] == nil {
+			continue
+		}
+		change := changes[i%len(changes)]
+		at := slices.IndexFunc(known, func(o opened) bool { return o.from == s.next && reflect.DeepEqual(o.change, change) })
+		if at < 0 {
+			changed, err := s.next.changed(set.server, change)
+			if err != nil {
+				return nil, fmt.Errorf("environment %d: %w", s.index, err)
+			}
+			set.sources = append(set.sources, changed)
+			at, known = len(known), append(known, opened{s.next, changed, change})
+		}
+		sources[i] = known[at].to
+	}
+	return sources, nil
+}
+
+// assign makes some slots draw their later episodes from other sources, if the limits allow it.
+func (set *envSet) assign(slots []*slot, sources []*source) error {
+	after := make([]*source, len(set.slots))
+	for i, s := range slots {
+		after[s.index] = sources[i]
+	}
+	var wanted claim
+	for i, s := range set.slots {
+		wanted = wanted.plus(cmp.Or(after[i], s.next).each)
+	}
+	if err := set.server.ledger.exchange(&set.claim, wanted); err != nil {
+		return err
+	}
+	for i, s := range slots {
+		s.next = sources[i]
 	}
 	return nil
 }
 
-func inlineWorkload(given any) (w *workload.Workload, err error) {
-	text, isText := given.([]byte)
-	if !isText {
-		if text, err = json.Marshal(given); err != nil {
-			return nil, err
-		}
-	}
-	return workload.Read(bytes.NewReader(text))
-}
-
-// describe is the reply to make.
-func (set *envSet) describe() object {
-	setup := set.setup
+// describe is the reply to make, with the settings of one of the set's sources.
+func (set *envSet) describe(src *source) object {
+	setup := src.setup
 	model, scenario, jobs := setup.Model(), setup.Scenario(), setup.Workload()
 	return object{
 		"n": len(set.slots), "env": model.Name, "version": model.Version,
 		"scenario": string(scenario.Kind), "jobs": scenario.Jobs, "interval": scenario.Interval.Seconds(),
 		"load": setup.Load(), "set": setup.Settings(), "columns": set.columns,
 		"time_scale": setup.TimeScale().Seconds(), "ordered": model.Ordered, "machines": setup.Size(),
-		"bounds": bounds(setup), "policies": set.entry.Policies(setup),
-		"skipped": neverNil(jobs.Skipped), "notes": neverNil(jobs.Notes),
+		"bounds": set.bounds(), "policies": src.entry.Policies(setup),
+		"skipped": neverNil(jobs.Skipped), "notes": neverNil(jobs.Notes), "warnings": set.warnings(),
 	}
 }
 
-// bounds are the sizes that a padded observation needs.
-func bounds(setup *env.Setup) object {
-	jobs, scenario := setup.Workload().Jobs, setup.Scenario()
-	if scenario.Kind == workload.Trace {
-		jobs = jobs[:scenario.Jobs]
-	}
-	mostStages, mostEdges := 0, 0
-	for _, job := range jobs {
-		edges := 0
-		for i := range job.Stages {
-			edges += len(job.Stages[i].Parents)
+// playing lists the sources that the environments draw from.
+func (set *envSet) playing() (sources []*source) {
+	for _, s := range set.slots {
+		if !slices.Contains(sources, s.next) {
+			sources = append(sources, s.next)
 		}
-		mostStages, mostEdges = max(mostStages, len(job.Stages)), max(mostEdges, edges)
 	}
-	return object{"jobs": scenario.Jobs, "stages": mostStages, "edges": mostEdges, "options": setup.MaxOptions()}
+	return sources
+}
+
+func (set *envSet) warnings() []string {
+	warnings := []string{}
+	for _, src := range set.playing() {
+		warnings = append(warnings, src.warnings()...)
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
+}
+
+// bounds are the sizes that a padded observation needs, whichever setup is drawn.
+func (set *envSet) bounds() object {
+	mostJobs, mostStages, mostEdges, mostOptions := 0, 0, 0, 0
+	for _, src := range set.playing() {
+		for _, setup := range src.mixture.Setups() {
+			jobs, scenario := setup.Workload().Jobs, setup.Scenario()
+			if scenario.Kind == workload.Trace {
+				jobs = jobs[:scenario.Jobs]
+			}
+			mostJobs, mostOptions = max(mostJobs, scenario.Jobs), max(mostOptions, setup.MaxOptions())
+			for _, job := range jobs {
+				edges := 0
+				for i := range job.Stages {
+					edges += len(job.Stages[i].Parents)
+				}
+				mostStages, mostEdges = max(mostStages, len(job.Stages)), max(mostEdges, edges)
+			}
+		}
+	}
+	return object{"jobs": mostJobs, "stages": mostStages, "edges": mostEdges, "options": mostOptions}
 }

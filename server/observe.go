@@ -20,7 +20,7 @@ type graph struct {
 // observe fills a graph from the slot's present state.
 func (set *envSet) observe(s *slot, g *graph) error {
 	if s.observer == nil {
-		s.observer = set.newObserver()
+		s.observer = features.NewObserver(s.env.Setup().Model(), 0)
 	}
 	view := s.env.View()
 	s.observer.Observe(view, &g.Observation)
@@ -28,20 +28,28 @@ func (set *envSet) observe(s *slot, g *graph) error {
 	if set.withOptions {
 		listed = view.Candidates()
 	}
-	if !set.fitsReply(len(g.Stages)+len(g.Jobs)+2*len(g.Parents), listed) {
+	if err := set.makeRoom(s, len(g.Stages)+len(g.Jobs)+2*len(g.Parents), listed); err != nil {
 		// The environments have moved and the client cannot be told where to.
-		return overLimit.fatalf("%w", replyTooLarge())
+		return overLimit.fatalf("%w", err)
 	}
 	g.listOptions(s.observer, view, listed)
 	return nil
 }
 
-// fitsReply counts numbers and options against the reply, before memory is spent on the options.
-func (set *envSet) fitsReply(numbers int, listed []env.Candidate) bool {
+// makeRoom counts a graph's numbers and options against the reply and the server's memory, before
+// any is spent on the options.
+func (set *envSet) makeRoom(s *slot, numbers int, listed []env.Candidate) error {
 	for _, c := range listed {
 		numbers += c.Options * (1 + len(set.columns.Option))
 	}
-	return set.observedBytes.Add(4*int64(numbers)) <= maxReplyBytes
+	if set.observedBytes.Add(4*int64(numbers)) > maxReplyBytes {
+		return replyTooLarge()
+	}
+	// Each number stands in the graph and in the reply. A quarter more saves asking at every step.
+	if growth := s.bytes() + 2*4*numbers - s.next.each.bytes; growth > s.growth.bytes {
+		return set.server.ledger.resize(&s.growth, growth+growth/4)
+	}
+	return nil
 }
 
 func (g *graph) listOptions(observer *features.Observer, view *env.View, candidates []env.Candidate) {
@@ -53,6 +61,22 @@ func (g *graph) listOptions(observer *features.Observer, view *env.View, candida
 		g.optionFeatures = append(g.optionFeatures, g.scratch...)
 		g.optionEnds = append(g.optionEnds, int32(len(g.optionIDs)))
 	}
+}
+
+func (c *connection) observe(r *request) error {
+	set := c.set
+	slots, err := set.pickBegun(r.envs)
+	if err != nil {
+		return err
+	}
+	for _, s := range slots {
+		if err := set.observe(s, &s.graph); err != nil {
+			return err
+		}
+	}
+	c.reply.Map(presentKeys)
+	set.writePresent(c.reply, slots)
+	return nil
 }
 
 func (c *connection) options(r *request) error {
@@ -71,8 +95,8 @@ func (c *connection) options(r *request) error {
 		if at < 0 || at >= len(candidates) {
 			return fmt.Errorf("environment %d: candidate %d does not exist: there are %d", s.index, at, len(candidates))
 		}
-		if !set.fitsReply(0, candidates[at:at+1]) {
-			return overLimit.errorf("%w", replyTooLarge())
+		if err := set.makeRoom(s, 0, candidates[at:at+1]); err != nil {
+			return overLimit.errorf("%w", err)
 		}
 		s.graph.listOptions(s.observer, view, candidates[at:at+1])
 		set.graphs = append(set.graphs, &s.graph)

@@ -1,114 +1,106 @@
 package server
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 
-	"github.com/dagym/dagym/agent"
-	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/numeric/parallel"
+	"github.com/dagym/dagym/internal/lineup"
 )
 
 const maxPlayedPolicies = 256
 
+// result is the episodes of one policy.
+type result struct {
+	Name string `json:"name"`
+	// Set has the settings that the policy needed in place of the others'.
+	Set     map[string]string `json:"set,omitempty"`
+	Records []*record         `json:"records"`
+}
+
 func (c *connection) play(r *request) error {
 	set := c.set
-	if len(r.policies) == 0 || len(r.seeds) == 0 || slices.Contains(r.seeds, nil) {
+	seeds, err := r.allSeeds()
+	if err != nil || len(r.policies) == 0 {
 		return errors.New("play needs a list of policies and a list of seeds")
 	}
-	if len(r.policies) > maxPlayedPolicies {
-		return overLimit.errorf("play has %d policies; the limit is %d", len(r.policies), maxPlayedPolicies)
+	if err := cmp.Or(set.checkComparable(), checkPolicyCount(len(r.policies))); err != nil {
+		return err
 	}
-	if len(r.policies)*len(r.seeds) > maxReplyBytes/(512+8*jobColumns*set.setup.Scenario().Jobs) {
-		return overLimit.errorf("%w", replyTooLarge())
+	var reserved claim
+	defer c.server.ledger.release(&reserved)
+	if err := set.reserveRecords(&reserved, len(r.policies)*len(seeds), set.made.setup); err != nil {
+		return err
 	}
-	entrants := make([]entrant, len(r.policies))
-	for i, name := range r.policies {
-		var err error
-		if entrants[i], err = set.entrant(name); err != nil {
-			return err
+	l, err := lineup.On(set.made.spec, set.made.setup, lineup.Named(r.policies...))
+	if err != nil {
+		return err
+	}
+	results, tapes := make([]*result, len(r.policies)), make([]tape, len(r.policies))
+	for i, entrant := range l.Entrants() {
+		results[i] = &result{Name: entrant.Name, Set: entrant.Set, Records: make([]*record, len(seeds))}
+		if r.replayable && entrant.Set != nil {
+			return refused.errorf("%s plays with other settings than make's, so it can have no snapshots", entrant.Name)
+		}
+		if r.replayable {
+			l.Replace(i, tapes[i].recording(entrant.New))
 		}
 	}
-	results, err := c.playAll(entrants, r.seeds)
+	ctx, done := c.whileClientStays()
+	defer done()
+	var extraBytes atomic.Int64
+	err = l.Play(ctx, seeds, set.workers, set.trace, func(entrant, index int, e *env.Env) error {
+		played := recordOf(seeds[index], e, set.trace)
+		if r.replayable {
+			whole := episode{env: e, identity: set.made.identities[0], seed: seeds[index], log: tapes[entrant].of(seeds[index])}
+			played.Snapshot, _ = whole.save().encode()
+		}
+		results[entrant].Records[index] = played
+		if extraBytes.Add(int64(len(played.Snapshot)+8*spanColumns*len(e.Spans()))) > maxReplyBytes {
+			return overLimit.errorf("%w", replyTooLarge())
+		}
+		return nil
+	})
 	if err == nil {
 		c.answer("results", results)
 	}
 	return err
 }
 
-// entrant is a policy with the setup that it plays, and the settings that are its own.
-type entrant struct {
-	catalog.Contender
-	setup *env.Setup
-	own   map[string]string
+// allSeeds returns the request's seeds, of which there must be some, and none nil.
+func (r *request) allSeeds() ([]uint64, error) {
+	if len(r.seeds) == 0 || slices.Contains(r.seeds, nil) {
+		return nil, errors.New(r.op + " needs a list of seeds")
+	}
+	seeds := make([]uint64, len(r.seeds))
+	for i, given := range r.seeds {
+		seeds[i] = uint64(*given)
+	}
+	return seeds, nil
 }
 
-// entrant gives a baseline the settings that it needs, as evaluate does, unless make set others.
-func (set *envSet) entrant(name string) (entrant, error) {
-	contender, err := set.spec.Policy(name)
-	if err != nil || contender.Baseline == nil || contender.Baseline.Fits(set.setup) {
-		return entrant{Contender: contender, setup: set.setup}, err
+// checkComparable refuses environments whose episodes are not those of one scenario.
+func (set *envSet) checkComparable() error {
+	if set.made.choice.varies() {
+		return errors.New("policies are scored on one scenario: leave out load_range, size_range and workloads, or sweep")
 	}
-	spec, inForce, own := set.spec, set.setup.Settings(), map[string]string{}
-	spec.Set = maps.Clone(spec.Set)
-	for key, value := range contender.Baseline.Requires {
-		if strings.EqualFold(inForce[key], value) {
-			continue
-		}
-		if _, given := spec.Set[key]; given {
-			return entrant{}, needsSettings(contender.Baseline)
-		}
-		spec.Set[key], own[key] = value, value
-	}
-	setup, err := spec.Open()
-	if err == nil {
-		setup, err = setup.WithScenario(set.setup.Scenario()) // pairs need the same arrivals
-	}
-	return entrant{contender, setup, own}, err
+	return nil
 }
 
-func (c *connection) playAll(entrants []entrant, seeds []*seed) ([]*result, error) {
-	// This can take hours, so it must not outlive its client.
-	ctx, cancel := context.WithCancel(c.ctx)
-	defer cancel()
-	defer c.frames.WatchPeer(cancel)()
-	set, results := c.set, make([]*result, len(entrants))
-	for i, e := range entrants {
-		results[i] = &result{Name: e.Name, Set: e.own, Records: make([]*record, len(seeds))}
+func checkPolicyCount(policies int) error {
+	if policies > maxPlayedPolicies {
+		return overLimit.errorf("the request has %d policies; the limit is %d", policies, maxPlayedPolicies)
 	}
-	envs := make([]*env.Env, set.workers)
-	var size atomic.Int64
-	return results, parallel.For(set.workers, len(entrants)*len(seeds), func(worker, i int) (err error) {
-		defer contain(&err)
-		e, seed := entrants[i/len(seeds)], uint64(*seeds[i%len(seeds)])
-		if envs[worker] == nil || envs[worker].Setup() != e.setup {
-			envs[worker] = env.New(e.setup)
-			envs[worker].Trace(set.trace)
-		}
-		if err := playUntil(ctx, envs[worker], e.New(), seed); err != nil {
-			return fmt.Errorf("%s, seed %d: %w", e.Name, seed, err)
-		}
-		played := set.newRecord(seed, envs[worker])
-		if size.Add(int64(played.size())) > maxReplyBytes {
-			return overLimit.errorf("%w", replyTooLarge())
-		}
-		results[i/len(seeds)].Records[i%len(seeds)] = played
-		return nil
-	})
+	return nil
 }
 
-// playUntil plays an episode, unless the context ends first.
-func playUntil(ctx context.Context, e *env.Env, policy agent.Policy, seed uint64) error {
-	for agent.Begin(e, policy, seed); !e.Over() && ctx.Err() == nil; {
-		if _, err := e.Step(policy.Act(e.View())); err != nil {
-			return refused.errorf("%w", err)
-		}
+// reserveRecords adds to a claim what it takes to play so many episodes and to send their records.
+func (set *envSet) reserveRecords(reserved *claim, episodes int, setup *env.Setup) error {
+	records := episodes * recordBytes(setup.Scenario().Jobs)
+	if records > maxReplyBytes {
+		return overLimit.errorf("%w", replyTooLarge())
 	}
-	return ctx.Err()
+	return set.server.ledger.resize(reserved, reserved.bytes+2*records+min(episodes, set.workers)*expectedBytes(setup))
 }

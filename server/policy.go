@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env"
 )
 
 // maxPolicies bounds those that a connection keeps ready.
@@ -27,12 +28,9 @@ func (set *envSet) policy(name string) (*policy, error) {
 	if known := set.policies[name]; known != nil {
 		return known, nil
 	}
-	contender, err := set.spec.Policy(name)
+	contender, err := set.made.spec.Policy(name)
 	if err != nil {
 		return nil, err
-	}
-	if b := contender.Baseline; b != nil && !b.Fits(set.setup) {
-		return nil, needsSettings(b)
 	}
 	if set.policies == nil || len(set.policies) >= maxPolicies {
 		set.policies = map[string]*policy{}
@@ -41,7 +39,12 @@ func (set *envSet) policy(name string) (*policy, error) {
 	return set.policies[name], nil
 }
 
-func needsSettings(baseline *agent.Baseline) error {
+// checkFit refuses a baseline that requires other settings than a setup has.
+func (p *policy) checkFit(setup *env.Setup) error {
+	baseline := p.Baseline
+	if baseline == nil || baseline.Fits(setup) {
+		return nil
+	}
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(baseline.Requires)) {
 		pairs = append(pairs, key+"="+baseline.Requires[key])

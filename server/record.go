@@ -1,35 +1,40 @@
 package server
 
 import (
-	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/report"
+	"github.com/dagym/dagym/workload"
 )
 
 // scores sum up an episode.
 type scores struct {
-	Seed         uint64             `json:"seed"`
-	End          float64            `json:"end"`
-	Cost         float64            `json:"cost"`
-	MeanJCT      float64            `json:"mean_jct"`
-	MeanSlowdown float64            `json:"mean_slowdown"`
-	Utilization  float64            `json:"utilization"`
-	Decisions    int                `json:"decisions"`
-	Tasks        int                `json:"tasks"`
-	Truncated    bool               `json:"truncated"`
-	Measures     map[string]float64 `json:"measures"`
+	Seed                uint64             `json:"seed"`
+	End                 float64            `json:"end"`
+	Cost                float64            `json:"cost"`
+	MeanJCT             float64            `json:"mean_jct"`
+	MeanSlowdown        float64            `json:"mean_slowdown"`
+	MeanBoundedSlowdown float64            `json:"mean_bounded_slowdown"`
+	MeanWait            float64            `json:"mean_wait"`
+	MaxWait             float64            `json:"max_wait"`
+	Utilization         float64            `json:"utilization"`
+	Decisions           int                `json:"decisions"`
+	Tasks               int                `json:"tasks"`
+	Truncated           bool               `json:"truncated"`
+	Measures            map[string]float64 `json:"measures"`
 }
 
-func newScores(seed uint64, e *env.Env) *scores {
-	played := report.Record(e, seed)
+func newScores(seed uint64, setup *env.Setup, result env.Result) *scores {
+	played := report.RecordResult(setup, seed, result)
 	s := &scores{
-		Seed: seed, End: played.End.Seconds(), Cost: played.Cost, MeanJCT: e.Result().MeanJCT(),
-		MeanSlowdown: played.MeanSlowdown, Utilization: played.Utilization, Decisions: played.Decisions,
-		Tasks: played.Tasks, Truncated: played.Truncated, Measures: map[string]float64{},
+		Seed: seed, End: result.End.Seconds(), Cost: result.Cost, MeanJCT: result.MeanJCT(), MeanSlowdown: played.MeanSlowdown,
+		MeanBoundedSlowdown: played.MeanBoundedSlowdown, MeanWait: played.MeanWait, MaxWait: played.MaxWait,
+		Utilization: result.Utilization, Decisions: result.Decisions, Tasks: result.Tasks, Truncated: result.Truncated,
+		Measures: map[string]float64{},
 	}
-	for _, measure := range played.Measures {
+	for _, measure := range result.Measures {
 		s.Measures[measure.Name] = measure.Value
 	}
 	return s
@@ -39,66 +44,52 @@ func newScores(seed uint64, e *env.Env) *scores {
 type record struct {
 	scores   `json:",inline"`
 	JobNames []string `json:"job_names"`
-	Jobs     *tensor  `json:"jobs"`
-	Spans    *tensor  `json:"spans,omitempty"`
+	// JobQueues is nil unless some job names a queue.
+	JobQueues []string `json:"job_queues,omitempty"`
+	Jobs      *tensor  `json:"jobs"`
+	JobTerms  *tensor  `json:"job_terms"`
+	Spans     *tensor  `json:"spans,omitempty"`
+	// Snapshot is the whole episode, where play was asked for it.
+	Snapshot []byte `json:"snapshot,omitempty"`
 }
 
-// result is the episodes of one policy.
-type result struct {
-	Name string `json:"name"`
-	// Set has the settings that the policy needed in place of the others'.
-	Set     map[string]string `json:"set,omitempty"`
-	Records []*record         `json:"records"`
-}
-
-// tensor is for the ops that are not on the hot path.
-type tensor struct {
-	Dtype string `json:"dtype"`
-	Shape []int  `json:"shape"`
-	Data  []byte `json:"data"`
-}
-
-// The columns of a record's jobs.
+// The columns of a record's jobs, and of their terms.
 const (
-	_ = iota // estimated work
+	workColumn = iota
 	arrivalColumn
-	_ // start
+	startColumn
 	finishColumn
 	jobColumns
 )
 
+const (
+	weightColumn = iota
+	deadlineColumn
+	aloneColumn
+	termColumns
+)
+
 const spanColumns = 7
 
-func newMatrix(height, width int) *tensor {
-	return &tensor{Dtype: "float64", Shape: []int{height, width}, Data: make([]byte, 0, 8*height*width)}
-}
-
-func (t *tensor) addRow(values ...float64) {
-	for _, value := range values {
-		t.Data = binary.LittleEndian.AppendUint64(t.Data, math.Float64bits(value))
-	}
-}
-
-func (t *tensor) at(row, column int) float64 {
-	return math.Float64frombits(binary.LittleEndian.Uint64(t.Data[8*(row*t.Shape[1]+column):]))
-}
-
-func (set *envSet) newRecord(seed uint64, e *env.Env) *record {
-	result := e.Result()
+func newRecord(seed uint64, setup *env.Setup, result env.Result) *record {
 	r := &record{
-		scores: *newScores(seed, e), JobNames: make([]string, len(result.Jobs)),
-		Jobs: newMatrix(len(result.Jobs), jobColumns),
+		scores: *newScores(seed, setup, result), JobNames: make([]string, len(result.Jobs)),
+		Jobs: newMatrix(len(result.Jobs), jobColumns), JobTerms: newMatrix(len(result.Jobs), termColumns),
 	}
 	for id, job := range result.Jobs {
-		r.JobNames[id] = job.Job.Name
-		r.Jobs.addRow(job.Work.Seconds(), job.Arrival.Seconds(), secondsIfEver(job.Start), secondsIfEver(job.Finish))
-	}
-	if set.trace {
-		r.Spans = newMatrix(len(e.Spans()), spanColumns)
-		for _, span := range e.Spans() {
-			r.Spans.addRow(float64(span.Machine), float64(span.Job), float64(span.Stage),
-				span.Start.Seconds(), span.End.Seconds(), float64(span.Share), float64(env.Bit(span.Moving)))
+		deadline := job.Deadline.Seconds()
+		if job.Deadline == workload.Never {
+			deadline = math.Inf(1)
 		}
+		r.JobNames[id] = job.Job.Name
+		if job.Job.Queue != "" {
+			if r.JobQueues == nil {
+				r.JobQueues = make([]string, len(result.Jobs))
+			}
+			r.JobQueues[id] = job.Job.Queue
+		}
+		r.Jobs.addRow(job.Work.Seconds(), job.Arrival.Seconds(), secondsIfEver(job.Start), secondsIfEver(job.Finish))
+		r.JobTerms.addRow(job.Weight, deadline, job.Alone.Seconds())
 	}
 	return r
 }
@@ -110,16 +101,51 @@ func secondsIfEver(t env.Time) float64 {
 	return t.Seconds()
 }
 
-// size is about the bytes that the record takes in a reply.
-func (r *record) size() int {
-	size := 512 + len(r.Jobs.Data)
-	for _, name := range r.JobNames {
-		size += len(name) + 5
+// knownResult scores an episode so far. Until it is over, the jobs in the system have the sizes
+// that a scheduler estimates, and not their true ones.
+func knownResult(e *env.Env) env.Result {
+	result := e.Result()
+	if !e.Over() {
+		result.Jobs = slices.Clone(result.Jobs)
+		for _, job := range e.View().Jobs() {
+			result.Jobs[job.ID()].Work, result.Jobs[job.ID()].Alone = job.Work(), job.Alone()
+		}
 	}
-	if r.Spans != nil {
-		size += len(r.Spans.Data)
+	return result
+}
+
+// recordOf returns an environment's episode so far, with nothing in it that lies ahead.
+func recordOf(seed uint64, e *env.Env, trace bool) *record {
+	result, spans := knownResult(e), e.Spans()
+	if !e.Over() {
+		spans = spansUntil(spans, result.End)
 	}
-	return size
+	r := newRecord(seed, e.Setup(), result)
+	if trace {
+		r.Spans = newMatrix(len(spans), spanColumns)
+		for _, span := range spans {
+			r.Spans.addRow(float64(span.Machine), float64(span.Job), float64(span.Stage),
+				span.Start.Seconds(), span.End.Seconds(), float64(span.Share), float64(env.Bit(span.Moving)))
+		}
+	}
+	return r
+}
+
+// spansUntil leaves out what lies after a time.
+func spansUntil(spans []env.Span, now env.Time) (past []env.Span) {
+	for _, span := range spans {
+		if span.Start <= now {
+			span.End = min(span.End, now)
+			past = append(past, span)
+		}
+	}
+	return past
+}
+
+// recordBytes is about what a record of so many jobs takes, in memory or in a reply.
+func recordBytes(jobs int) int {
+	const nameBytes = 32
+	return 1024 + jobs*(8*(jobColumns+termColumns)+nameBytes)
 }
 
 func (c *connection) record(r *request) error {
@@ -127,5 +153,5 @@ func (c *connection) record(r *request) error {
 	if err != nil {
 		return err
 	}
-	return c.answerEach("records", slots, func(s *slot) (any, error) { return c.set.newRecord(s.seed, s.env), nil })
+	return c.answerEach("records", slots, func(s *slot) (any, error) { return recordOf(s.seed, s.env, c.set.trace), nil })
 }

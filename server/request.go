@@ -1,17 +1,6 @@
 package server
 
-import (
-	"bytes"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/vmihailenco/msgpack/v5"
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
-
-	"github.com/dagym/dagym/env"
-)
+import "github.com/dagym/dagym/env"
 
 // request has the keys of all ops. A pointer or a list is nil if its key was left out.
 type request struct {
@@ -21,14 +10,11 @@ type request struct {
 	token    string
 	protocol *int
 
-	env, scenario, autoreset       string
-	workload                       any
-	jobs, n                        *int
-	interval, load                 *float64
-	holdout                        float64
-	set                            map[string]any
-	heldOut                        bool
-	repair, options, packed, trace bool
+	choice
+	each                                 []*choice
+	env, benchmark, autoreset            string
+	n, threads, maxEpisodeSteps          *int
+	repair, options, packed, flat, trace bool
 
 	envs, candidates indices
 	seed             *seed
@@ -39,8 +25,20 @@ type request struct {
 	policies         []string
 	states           []*env.Description
 	snapshots        [][]byte
+	snapshot         []byte
+	horizon          *float64
 	results          []*result
 	format           string
+
+	entrants                  []entrant
+	replays                   []replay
+	measures                  []measure
+	sweep, tune               string
+	replayable, jobsCSV, page bool
+
+	params   []param
+	episodes *int
+	costs    [][]float64
 }
 
 // field returns where a key's value goes, and its type in words.
@@ -56,25 +54,43 @@ func (r *request) field(key string) (into any, want string) {
 	case "env":
 		return &r.env, text
 	case "scenario":
-		return &r.scenario, text
+		return &r.Scenario, text
 	case "autoreset":
 		return &r.autoreset, text
 	case "workload":
-		return &r.workload, "a string, a bin or a map with string keys"
+		return &r.Workload, "a string, a bin or a map with string keys"
 	case "jobs":
-		return &r.jobs, whole
+		return &r.Jobs, whole
 	case "n":
 		return &r.n, whole
 	case "interval":
-		return &r.interval, number
+		return &r.Interval, number
 	case "load":
-		return &r.load, number
+		return &r.Load, number
 	case "holdout":
-		return &r.holdout, number
+		return &r.Holdout, number
 	case "set":
-		return &r.set, "a map with string keys"
+		return &r.Set, "a map with string keys"
 	case "held_out":
-		return &r.heldOut, flag
+		return &r.HeldOut, flag
+	case "benchmark":
+		return &r.benchmark, text
+	case "split":
+		return &r.Split, text
+	case "load_range":
+		return &r.LoadRange, "a list of two numbers"
+	case "size_range":
+		return &r.SizeRange, "a list of two whole numbers"
+	case "workloads":
+		return &r.Workloads, "a list of maps, each with a workload and its weight"
+	case "each":
+		return &r.each, "a list of maps with keys of make, each of the type that make takes"
+	case "threads":
+		return &r.threads, whole
+	case "max_episode_steps":
+		return &r.maxEpisodeSteps, whole
+	case "flat":
+		return &r.flat, flag
 	case "repair":
 		return &r.repair, flag
 	case "options":
@@ -103,69 +119,36 @@ func (r *request) field(key string) (into any, want string) {
 		return &r.states, "a list of states, as the op state returns them"
 	case "snapshots":
 		return &r.snapshots, "a list of bins"
+	case "snapshot":
+		return &r.snapshot, "a bin"
+	case "horizon":
+		return &r.horizon, number
 	case "results":
 		return &r.results, "a list of results, as the op play returns them"
+	case "entrants":
+		return &r.entrants, "a list of maps with the strings name, policy and group"
+	case "replays":
+		return &r.replays, "a list of maps with point, entrant and snapshots"
+	case "measures":
+		return &r.measures, "a list of maps with a name, and values for each point, entrant and seed"
+	case "sweep":
+		return &r.sweep, text
+	case "tune":
+		return &r.tune, text
+	case "replayable":
+		return &r.replayable, flag
+	case "jobs_csv":
+		return &r.jobsCSV, flag
+	case "page":
+		return &r.page, flag
+	case "params":
+		return &r.params, "a list of maps with name, default, min, max and log"
+	case "episodes":
+		return &r.episodes, whole
+	case "costs":
+		return &r.costs, "a list of lists of numbers"
 	case "format":
 		return &r.format, text
 	}
 	return nil, ""
-}
-
-// requestDecoder decodes checked frames into a request that it reuses.
-type requestDecoder struct {
-	source  bytes.Reader
-	decoder *msgpack.Decoder
-	request request
-}
-
-func (d *requestDecoder) decode(frame []byte) (*request, error) {
-	if d.source.Reset(frame); d.decoder == nil {
-		d.decoder = msgpack.NewDecoder(&d.source)
-		d.decoder.SetCustomStructTag("json")
-		d.decoder.DisallowUnknownFields(true)
-	}
-	r := &d.request
-	pairs, err := d.decoder.DecodeMapLen()
-	for i := 0; i < pairs && err == nil; i++ {
-		err = d.decodePair(r)
-	}
-	return r, err
-}
-
-func (d *requestDecoder) decodePair(r *request) error {
-	key, err := d.decoder.DecodeString()
-	switch {
-	case err != nil:
-		return errors.New("a request's keys must be strings")
-	case len(r.keys) >= maxKeys:
-		return fmt.Errorf("a request has at most %d keys", maxKeys)
-	case slices.Contains(r.keys, key):
-		return fmt.Errorf("the key %.80q is given twice", key)
-	}
-	r.keys = append(r.keys, key)
-	into, want := r.field(key)
-	if next, _ := d.decoder.PeekCode(); into == nil || next == msgpcode.Nil {
-		return d.decoder.Skip() // an unknown key is reported with those that the op takes
-	}
-	err = d.decoder.Decode(into)
-	if err != nil && strings.Contains(err.Error(), "unknown field") {
-		return fmt.Errorf("%s: %s", key, strings.TrimPrefix(err.Error(), "msgpack: "))
-	} else if err != nil {
-		return fmt.Errorf("%s must be %s", key, want)
-	}
-	return nil
-}
-
-const (
-	maxKeys = 64
-	// keptRequestBytes is the largest request whose buffers outlive it.
-	keptRequestBytes = 64 << 10
-)
-
-// forget lets go of the last request, so that an idle connection holds little.
-func (d *requestDecoder) forget() {
-	if d.source.Size() > keptRequestBytes {
-		*d = requestDecoder{}
-	}
-	d.request = request{keys: d.request.keys[:0], actions: d.request.actions[:0]}
 }

@@ -26,6 +26,8 @@ type Options struct {
 	Workers int
 
 	MaxConnections, MaxEnvs, MaxJobs, MaxFrameBytes int
+	// MaxMemoryBytes is the budget for the workloads and environments of all connections.
+	MaxMemoryBytes int
 
 	// Ready, if not nil, is told the address once the server listens.
 	Ready func(address string)
@@ -46,6 +48,7 @@ type server struct {
 	limits   limits
 	timeouts timeouts
 	ledger   ledger
+	library  library
 }
 
 // Serve answers clients until the context ends. It then closes their connections, removes
@@ -76,11 +79,13 @@ func newServer(options Options) (*server, error) {
 		return nil, badOptions("the token has %d bytes; the limit is %d", len(options.Token), greetingBytes/4)
 	}
 	allowed, err := newAllowList(options.Allow)
-	return &server{
+	s := &server{
 		token: options.Token, allowed: allowed, limits: limits,
 		workers:  cmp.Or(options.Workers, runtime.GOMAXPROCS(0)),
 		timeouts: timeouts{piece: time.Minute, greeting: 10 * time.Second, shutdown: 2 * time.Second},
-	}, err
+	}
+	s.ledger.limits, s.library.ledger = limits, &s.ledger
+	return s, err
 }
 
 func (s *server) serve(ctx context.Context, listener net.Listener) {

@@ -2,13 +2,10 @@ package server
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
-	"time"
 
-	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/features"
-	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
 // autoreset says what follows an episode's last step.
@@ -20,19 +17,21 @@ const (
 	resetSameStep autoreset = "same_step"
 )
 
-// envSet is the environments of one connection, which share a setup.
+// envSet is the environments of one connection, which share a model.
 type envSet struct {
-	spec     catalog.Spec
-	entry    catalog.Entry
-	setup    *env.Setup
-	settings map[string]string // as snapshots compare them
-	columns  env.Columns
-	seed     uint64
-	claim    claim
-	workers  int
+	server *server
+	// made is the source that make described. sources has it first, then those of changed keys.
+	made    *source
+	sources []*source
+	columns env.Columns
+	seed    uint64
+	claim   claim
+	workers int
+	// maxEpisodeSteps truncates as Gymnasium's wrapper does: the episode itself knows nothing of it.
+	maxEpisodeSteps int
 
-	autoreset                          autoreset
-	repair, withOptions, packed, trace bool
+	autoreset                                autoreset
+	repair, withOptions, packed, flat, trace bool
 
 	slots []*slot
 	// picked and graphs are reused from request to request, and round numbers the requests.
@@ -44,26 +43,41 @@ type envSet struct {
 
 	stepPace, resetPace, actPace pace
 
-	policies    map[string]*policy
-	fingerprint *digest // nil until a snapshot needs it
-	recent      snapshotCache
+	policies map[string]*policy
+	recent   snapshotCache
+	// rollers has an entry for each worker that has played a rollout.
+	rollers     []roller
+	rollerClaim claim
+	study       *study
 }
 
-func (set *envSet) populate(n int) {
-	set.slots = make([]*slot, n)
-	for i := range set.slots {
-		set.slots[i] = &slot{index: i, origin: set.seed + uint64(i)}
+// closeUnused closes the sources that no environment plays, or will play, any more.
+func (set *envSet) closeUnused() {
+	used := map[*source]bool{set.made: true}
+	for _, s := range set.slots {
+		used[s.source], used[s.next] = true, true
 	}
+	set.sources = slices.DeleteFunc(set.sources, func(src *source) bool {
+		if !used[src] {
+			src.close()
+			set.recent.clear()
+		}
+		return !used[src]
+	})
 }
 
-func (set *envSet) newEnv() *env.Env {
-	e := env.New(set.setup)
-	e.Trace(set.trace)
-	return e
-}
-
-func (set *envSet) newObserver() *features.Observer {
-	return features.NewObserver(set.setup.Model(), set.setup.TimeScale())
+// close gives up all that the set has claimed.
+func (set *envSet) close() {
+	for _, src := range set.sources {
+		src.close()
+	}
+	for _, s := range set.slots {
+		set.server.ledger.release(&s.growth)
+	}
+	set.recent.clear()
+	set.closeStudy()
+	set.server.ledger.release(&set.rollerClaim)
+	set.server.ledger.release(&set.claim)
 }
 
 // pick returns the slots that a request names, or all of them. The list is valid until the next pick.
@@ -102,31 +116,4 @@ func oneEach(key string, given int, slots []*slot) error {
 		return fmt.Errorf("%s has %d entries for %d environments", key, given, len(slots))
 	}
 	return nil
-}
-
-// pace remembers how long one piece of some kind of work took last time.
-type pace struct{ each time.Duration }
-
-// worthAWorker is about ten times the cost of waking another core.
-const worthAWorker = 100 * time.Microsecond
-
-// share does n pieces of work, on as many workers as their pace makes worth while.
-func (p *pace) share(most, n int, do func(i int) error) error {
-	switch n {
-	case 0:
-		return nil
-	case 1:
-		return do(0)
-	}
-	workers := min(most, n)
-	if p.each > 0 {
-		workers = max(1, min(workers, int(p.each*time.Duration(n)/worthAWorker)))
-	}
-	start := time.Now()
-	err := parallel.For(workers, n, func(_, i int) (err error) {
-		defer contain(&err)
-		return do(i)
-	})
-	p.each = max(1, time.Since(start)*time.Duration(workers)/time.Duration(n))
-	return err
 }

@@ -6,70 +6,53 @@ import (
 	"github.com/dagym/dagym/internal/numeric/rng"
 )
 
-// episode is an environment with the history that led to its state.
-type episode struct {
-	env  *env.Env
-	seed uint64
-	log  history
-	// ended says that a step has reported the end.
-	ended bool
-}
-
-func (e *episode) begin(seed uint64) {
-	e.seed, e.log, e.ended = seed, e.log[:0], false
-	e.env.Reset(seed)
-}
-
-func (e *episode) step(action env.Action) (env.Step, error) {
-	step, err := e.env.Step(action)
-	if err == nil {
-		e.log, e.ended = e.log.withAction(action), step.Terminated || step.Truncated
-	}
-	return step, err
-}
-
-func (e *episode) reseed(seed uint64) {
-	e.env.Reseed(seed)
-	e.log = e.log.withReseed(seed)
-}
-
-func (e *episode) clone() episode {
-	return episode{env: e.env.Clone(), seed: e.seed, log: append(history(nil), e.log...), ended: e.ended}
-}
-
 // slot is one numbered environment of a set. Its env is nil until the first reset or restore.
 type slot struct {
 	episode
 	index    int
 	pickedIn int
+	// next is the source of the episodes that later resets begin.
+	next *source
 	// The sequence of seeds starts at origin, and played of them have been used.
 	origin, played uint64
 	// epoch changes whenever the episode is replaced, so that advisers know to start again.
 	epoch int
+	// steps counts those since the last reset or restore.
+	steps int
+	// growth is the memory that it has come to need beyond what its source expects.
+	growth claim
 
+	// observer is nil until the present env is first observed.
 	observer *features.Observer
 	graph    graph
 
 	// What the present step is to do, and what came of it.
-	action   env.Action
-	repaired bool
-	outcome  env.Step
-	scores   *scores // nil unless it ended an episode
-	final    graph
+	action              env.Action
+	repaired, restarted bool
+	outcome             env.Step
+	scores              *scores // nil unless it ended an episode
+	final               graph
 }
 
 func (s *slot) nextSeed() uint64 {
-	if s.played++; s.played == 1 {
+	s.played++
+	if s.played == 1 {
 		return s.origin
 	}
 	return rng.EpisodeSeed(s.origin, rng.Sequels, s.played-1)
 }
 
 // restart begins the next episode of the slot's sequence.
-func (set *envSet) restart(s *slot) {
-	if s.env == nil {
-		s.env = set.newEnv()
+func (s *slot) restart(trace bool) {
+	before := s.env
+	s.begin(s.next, s.nextSeed(), trace)
+	s.epoch, s.steps, s.restarted = s.epoch+1, 0, true
+	if s.env != before {
+		s.observer = nil
 	}
-	s.epoch++
-	s.begin(s.nextSeed())
+}
+
+// replace puts another episode in the slot.
+func (s *slot) replace(e episode) {
+	s.episode, s.epoch, s.steps, s.restarted, s.observer = e, s.epoch+1, 0, true, nil
 }

@@ -1,7 +1,11 @@
 package server
 
 import (
+	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,7 +66,8 @@ func TestBadSnapshotsChangeNothing(t *testing.T) {
 	}
 	parts, err := decodeSnapshot(good)
 	require.NoError(t, err)
-	forged, _ := encodeSnapshot(parts.fingerprint, 0, history{}.withAction(env.Action{Job: 99}))
+	parts.log = history{}.withAction(env.Action{Job: 99})
+	forged, _ := parts.encode()
 	for cause, data := range map[string][]byte{
 		"snapshot 1 is not a dagym snapshot": []byte("hello"), "is cut off": good[:30], "has version": changed(len(snapshotMagic)),
 		"checksum": changed(snapshotHead - 1), "job 99 is not in the system": forged,
@@ -71,26 +76,72 @@ func TestBadSnapshotsChangeNothing(t *testing.T) {
 	}
 	assert.Equal(t, before, c.call("snapshot").Snapshots)
 
-	for _, other := range []object{tiny(2), {"jobs": 4}, {"interval": 3}, {"set": object{"executors": 5}}} {
+	for _, other := range []object{tiny(2), {"jobs": 4}, {"interval": 3}} {
 		c.call("make", tiny(1), other)
 		c.fails(badSnapshot, "another model, version, setting", "restore", object{"snapshots": [][]byte{good}})
 	}
+	c.call("make", tiny(1), object{"set": object{"executors": 5}})
+	c.fails(badSnapshot, `executors=4, which is "5" here`, "restore", object{"snapshots": [][]byte{good}})
 	c.call("make", tiny(1), object{"set": object{"executors": "4.0", "objective": "JCT"}})
 	c.call("restore", object{"snapshots": [][]byte{good}})
 }
 
 func TestTheCacheKeepsTheMostRecentlyUsed(t *testing.T) {
-	_, setup := small(t, catalog.Models()[0])
-	e := &episode{env: env.New(setup)}
-	e.begin(0)
-	var cache snapshotCache
+	set := direct(t, tiny(1)).set
+	e, cache := &set.slots[0].episode, &set.recent
 	for i := range byte(maxKeptStates + 10) {
 		cache.keep(digest{i}, e)
 		require.NotNil(t, cache.find(digest{0}))
 	}
 	assert.Len(t, cache.states, maxKeptStates)
 	assert.Nil(t, cache.find(digest{1}))
-	e.log = make(history, 64*maxKeptWeight)
+	e.log = make(history, maxKeptBytes)
 	cache.keep(digest{255}, e)
 	assert.Len(t, cache.states, 1)
+}
+
+// The files were written by release 0.1.0: each snapshot, and the scores that it led to when the
+// first candidate was always taken.
+func TestSnapshotsOfVersionOneGiveTheScoresThatTheyGave(t *testing.T) {
+	for _, model := range []string{"spark", "packing", "queues", "sharing"} {
+		text, err := os.ReadFile(filepath.Join("testdata", "v1", model+".json"))
+		require.NoError(t, err)
+		var stored struct {
+			Make  object
+			Cases []struct {
+				Snapshot []byte
+				Time     float64
+				Scores   scores
+			}
+		}
+		require.NoError(t, json.Unmarshal(text, &stored))
+		stored.Make["jobs"] = int(stored.Make["jobs"].(float64))
+		c, other := newClient(t, stored.Make), newClient(t, stored.Make)
+		for _, old := range stored.Cases {
+			assert.Equal(t, old.Time, c.call("restore", object{"snapshots": [][]byte{old.Snapshot}}).Time[0], model)
+			// What has been restored can be saved again, in the present version.
+			other.call("restore", object{"snapshots": c.call("snapshot").Snapshots})
+			for _, got := range []scores{c.finish().Scores[0], other.finish().Scores[0]} {
+				want := old.Scores
+				assert.Equal(t, []any{want.End, want.Decisions, want.Tasks}, []any{got.End, got.Decisions, got.Tasks}, model)
+				assert.InEpsilonSlice(t, []float64{want.Cost, want.MeanJCT, want.MeanSlowdown, want.Utilization},
+					[]float64{got.Cost, got.MeanJCT, got.MeanSlowdown, got.Utilization}, 1e-12, model)
+			}
+		}
+		stored.Make["set"].(object)["weights"] = "1-10"
+		c.call("make", stored.Make)
+		c.fails(badSnapshot, "the setting weights", "restore", object{"snapshots": [][]byte{stored.Cases[0].Snapshot}})
+	}
+}
+
+func TestASnapshotOutlivesTheAdditionOfASetting(t *testing.T) {
+	c := direct(t, tiny(1))
+	older := c.set.slots[0].save()
+	require.Contains(t, older.settings, "max_steps=0\n")
+	older.settings = strings.Replace(older.settings, "max_steps=0\n", "", 1)
+	data, _ := older.encode()
+	_, err := c.revive(data)
+	assert.NoError(t, err)
+	_, err = direct(t, tiny(1), object{"set": object{"executors": 4, "max_steps": 9}}).revive(data)
+	assert.ErrorContains(t, err, "max_steps=0")
 }

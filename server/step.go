@@ -1,64 +1,11 @@
 package server
 
 import (
-	"errors"
+	"slices"
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/server/internal/wire"
 )
-
-func (c *connection) reset(r *request) error {
-	set := c.set
-	slots, err := set.pick(r.envs)
-	switch {
-	case err != nil:
-		return err
-	case r.seed != nil && r.seeds != nil:
-		return errors.New("give either seed or seeds, not both")
-	case r.seeds != nil && len(r.seeds) != len(slots):
-		return oneEach("seeds", len(r.seeds), slots)
-	}
-	err = set.resetPace.share(set.workers, len(slots), func(i int) error {
-		s := slots[i]
-		if r.seed != nil {
-			s.origin, s.played = uint64(*r.seed)+uint64(s.index), 0
-		} else if r.seeds != nil && r.seeds[i] != nil {
-			s.origin, s.played = uint64(*r.seeds[i]), 0
-		}
-		set.restart(s)
-		return set.observe(s, &s.graph)
-	})
-	if err == nil {
-		set.writeStart(c.reply, slots)
-	}
-	return err
-}
-
-// writeStart writes the reply to reset and restore.
-func (set *envSet) writeStart(w *wire.Writer, slots []*slot) {
-	w.Map(3)
-	set.writePresent(w, slots)
-	writeEach(w, "seeds", slots, func(s *slot) { w.Uint(s.seed) })
-}
-
-// writePresent writes the keys observation and time.
-func (set *envSet) writePresent(w *wire.Writer, slots []*slot) {
-	set.graphs = set.graphs[:0]
-	for _, s := range slots {
-		set.graphs = append(set.graphs, &s.graph)
-	}
-	w.String("observation")
-	set.writeGraphs(w, set.graphs)
-	writeEach(w, "time", slots, func(s *slot) { w.Float(s.env.View().Now().Seconds()) })
-}
-
-func writeEach(w *wire.Writer, key string, slots []*slot, write func(s *slot)) {
-	w.String(key)
-	w.List(len(slots))
-	for _, s := range slots {
-		write(s)
-	}
-}
 
 func (c *connection) step(r *request) error {
 	set := c.set
@@ -89,7 +36,7 @@ func (set *envSet) plan(s *slot, wanted position) (err error) {
 	switch {
 	case s.ended && set.autoreset == resetOff:
 		return noEpisode.errorf("the episode of environment %d is over: reset it first", s.index)
-	case view.Over():
+	case s.ended || view.Over():
 		return nil
 	}
 	if set.repair {
@@ -102,53 +49,31 @@ func (set *envSet) plan(s *slot, wanted position) (err error) {
 	return nil
 }
 
-func actionAt(view *env.View, p position) (env.Action, error) {
-	if p.candidate == holdCandidate {
-		if !view.CanHold() {
-			return env.Action{}, errors.New("holding is not allowed at this decision")
-		}
-		return env.Action{Hold: true}, nil
-	}
-	if candidates := view.Candidates(); p.option == defaultOption && p.candidate >= 0 && p.candidate < len(candidates) {
-		p.option = candidates[p.candidate].Default
-	}
-	return view.Choose(p.candidate, p.option)
-}
-
-// nearestLegal returns a legal position, which is the one given if that is legal.
-func nearestLegal(view *env.View, p position) position {
-	candidates := view.Candidates()
-	switch {
-	case p.candidate == holdCandidate && view.CanHold():
-	case p.candidate < 0 || p.candidate >= len(candidates):
-		p = position{0, defaultOption}
-	case p.option >= defaultOption && p.option < candidates[p.candidate].Options:
-	case view.Model().Ordered:
-		p.option = min(max(p.option, 0), candidates[p.candidate].Options-1)
-	default:
-		p.option = defaultOption
-	}
-	return p
-}
-
 // advance takes the planned action, or the reset that is due in its place.
 func (set *envSet) advance(s *slot) (err error) {
-	s.outcome, s.scores = env.Step{}, nil
+	s.outcome, s.scores, s.restarted = env.Step{}, nil, false
 	if s.ended {
-		set.restart(s)
+		s.restart(set.trace)
 		return set.observe(s, &s.graph)
 	}
 	if s.outcome, err = s.step(s.action); err != nil {
 		return internalFault.fatalf("environment %d refused one of its own candidates: %w", s.index, err)
 	}
+	s.steps++
+	if s.steps >= set.maxEpisodeSteps && !s.ended {
+		s.ended, s.outcome.Truncated = true, true
+	}
 	if s.ended {
-		s.scores = newScores(s.seed, s.env)
+		s.scores = newScores(s.seed, s.env.Setup(), knownResult(s.env))
+		s.scores.Truncated = s.outcome.Truncated
 	}
 	if s.ended && set.autoreset == resetSameStep {
 		if err := set.observe(s, &s.final); err != nil {
 			return err
 		}
-		set.restart(s)
+		// The lists are the environment's own, and it is about to be reset.
+		s.outcome.Finished, s.outcome.FinishTimes = slices.Clone(s.outcome.Finished), slices.Clone(s.outcome.FinishTimes)
+		s.restart(set.trace)
 	}
 	return set.observe(s, &s.graph)
 }
@@ -156,36 +81,68 @@ func (set *envSet) advance(s *slot) (err error) {
 func (set *envSet) writeStep(w *wire.Writer, slots []*slot) {
 	var ends []*scores
 	var finals []*graph
+	restarts := 0
 	for _, s := range slots {
 		if s.scores != nil {
 			ends, finals = append(ends, s.scores), append(finals, &s.final)
 		}
+		if s.restarted {
+			restarts++
+		}
 	}
-	const usualKeys = 8
-	switch {
-	case ends == nil:
-		w.Map(usualKeys)
-	case set.autoreset == resetSameStep:
-		w.Map(usualKeys + 2)
-		w.String("final_observation")
-		set.writeGraphs(w, finals)
-	default:
-		w.Map(usualKeys + 1)
+	withFinals := ends != nil && set.autoreset == resetSameStep
+	more := count(ends != nil) + count(withFinals) + startsKeys*count(restarts > 0)
+	if set.flat {
+		w.Map(flatKeys + more)
+		set.writeFlat(w, slots)
+	} else {
+		w.Map(outcomeKeys + more)
+		set.writeOutcomes(w, slots)
 	}
 	if ends != nil {
 		w.String("scores")
 		w.Value(ends)
 	}
+	if withFinals {
+		w.String("final_observation")
+		set.writeGraphs(w, finals)
+	}
+	if restarts > 0 {
+		writeStarts(w, slots)
+	}
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// outcomeKeys is how many keys writeOutcomes writes.
+const outcomeKeys = 9
+
+func (set *envSet) writeOutcomes(w *wire.Writer, slots []*slot) {
 	set.writePresent(w, slots)
 	writeEach(w, "reward", slots, func(s *slot) { w.Float(s.outcome.Reward) })
 	writeEach(w, "elapsed", slots, func(s *slot) { w.Float(s.outcome.Elapsed.Seconds()) })
 	writeEach(w, "terminated", slots, func(s *slot) { w.Bool(s.outcome.Terminated) })
 	writeEach(w, "truncated", slots, func(s *slot) { w.Bool(s.outcome.Truncated) })
 	writeEach(w, "repaired", slots, func(s *slot) { w.Bool(s.repaired) })
+	writeFinished(w, slots)
+}
+
+func writeFinished(w *wire.Writer, slots []*slot) {
 	writeEach(w, "finished", slots, func(s *slot) {
 		w.List(len(s.outcome.Finished))
 		for _, id := range s.outcome.Finished {
 			w.Int(id)
+		}
+	})
+	writeEach(w, "finish_times", slots, func(s *slot) {
+		w.List(len(s.outcome.FinishTimes))
+		for _, at := range s.outcome.FinishTimes {
+			w.Float(at.Seconds())
 		}
 	})
 }

@@ -154,3 +154,18 @@ func TestAnEpisodeWithNoDecision(t *testing.T) {
 		assert.Equal(t, []any{true, 1.0, 0}, []any{a.Truncated[0], a.Elapsed[0], a.Scores[0].Decisions})
 	}
 }
+
+func TestAStepGivesTheExactFinishOfEachJob(t *testing.T) {
+	eachModel(t, func(t *testing.T, _ catalog.Entry, keys object, _ *env.Setup) {
+		c := newClient(t, keys, object{"jobs": 3, "set": nil})
+		finishes := map[int]float64{}
+		for a := c.call("reset"); a.Scores == nil; {
+			a = c.step(first)
+			for i, id := range a.Finished[0] {
+				finishes[id] = a.FinishTimes[0][i]
+			}
+		}
+		jobs := c.call("record").Records[0].Jobs
+		assert.Equal(t, map[int]float64{0: jobs.at(0, finishColumn), 1: jobs.at(1, finishColumn), 2: jobs.at(2, finishColumn)}, finishes)
+	})
+}

@@ -24,11 +24,6 @@ func (s *seed) DecodeMsgpack(d *msgpack.Decoder) error {
 	return err
 }
 
-// position is an action on the wire: places in the lists of candidates and of options.
-type position struct{ candidate, option int }
-
-const holdCandidate, defaultOption = -1, -1
-
 // positions decode without reflection, since every step has them.
 type positions []position
 

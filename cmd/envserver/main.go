@@ -2,12 +2,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -29,7 +31,7 @@ Examples:
 type flags struct {
 	cli.Common
 	Listen    string   `placeholder:"ADDRESS" help:"unix:PATH or tcp:HOST:PORT. The default is a new Unix socket that only you can open (a loopback port on Windows)."`
-	TokenFile string   `placeholder:"FILE" help:"Clients must send the token in this file. Any but a loopback address needs one."`
+	TokenFile string  `placeholder:"FILE" help:"Clients must send the token in this file. Any but a loopback address needs one."`
 	Allow     []string `placeholder:"PATH" sep:"none" help:"Let clients name this file, or files under this folder. Repeat it for more."`
 	Workers   int      `placeholder:"N" help:"The most cores that one request uses (default: all)."`
 
@@ -39,6 +41,7 @@ type flags struct {
 	MaxConnections int `placeholder:"N" help:"The most connections at once (default 1024)."`
 	MaxEnvs        int `placeholder:"N" help:"The most environments in all (default 16384)."`
 	MaxJobs        int `placeholder:"N" help:"The most jobs in an episode (default 1000000)."`
+	MaxMemoryBytes int `placeholder:"N" help:"The budget for all workloads and environments (default 2147483648)."`
 	MaxFrameBytes  int `placeholder:"N" help:"The largest request (default 67108864)."`
 }
 
@@ -60,7 +63,12 @@ func (f *flags) Run(ctx context.Context) error {
 	if f.WatchStdin {
 		go func() { _, _ = io.Copy(io.Discard, os.Stdin); stop() }()
 	}
-	if err = server.Serve(ctx, options); errors.As(err, &server.OptionsError{}) {
+	// Left to itself, the collector lets the heap grow to twice what is in use.
+	if budget := int64(cmp.Or(f.MaxMemoryBytes, server.DefaultMemoryBytes)); budget < debug.SetMemoryLimit(-1)/2 {
+		debug.SetMemoryLimit(budget + budget/4 + 256<<20)
+	}
+	err = server.Serve(ctx, options)
+	if errors.As(err, &server.OptionsError{}) {
 		return cli.Usagef("%w", err)
 	}
 	return err
@@ -70,12 +78,14 @@ func (f *flags) options() (server.Options, error) {
 	options := server.Options{
 		Address: f.Listen, Allow: f.Allow, Ready: func(address string) { fmt.Println(address) },
 		MaxConnections: f.MaxConnections, MaxEnvs: f.MaxEnvs, MaxJobs: f.MaxJobs, MaxFrameBytes: f.MaxFrameBytes,
+		MaxMemoryBytes: f.MaxMemoryBytes,
 	}
-	if min(f.Parent, f.MaxConnections, f.MaxEnvs, f.MaxJobs, f.MaxFrameBytes) < 0 {
+	if min(f.Parent, f.MaxConnections, f.MaxEnvs, f.MaxJobs, f.MaxMemoryBytes, f.MaxFrameBytes) < 0 {
 		return options, cli.Usagef("--parent and the limits cannot be negative")
 	}
 	var err error
-	if options.Workers, err = cli.Workers(f.Workers); err == nil && f.TokenFile != "" {
+	options.Workers, err = cli.Workers(f.Workers)
+	if err == nil && f.TokenFile != "" {
 		options.Token, err = readToken(f.TokenFile)
 	}
 	return options, err

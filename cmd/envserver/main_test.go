@@ -95,6 +95,14 @@ func TestAMalformedAddressIsWrongUse(t *testing.T) {
 	}
 }
 
+func TestAnEmptyValueIsWrongUse(t *testing.T) {
+	for _, flag := range []string{"--token-file", "--allow", "--listen"} {
+		cmd := command(t, os.Args[0], "--watch-stdin", flag, "")
+		require.Error(t, cmd.Run(), flag)
+		assert.Equal(t, 2, cmd.ProcessState.ExitCode(), flag)
+	}
+}
+
 func TestAnAddressInUseIsAFailure(t *testing.T) {
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

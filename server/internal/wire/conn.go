@@ -20,6 +20,8 @@ const (
 	quickTurn                = 400 * time.Microsecond
 )
 
+var errCannotWatch = errors.New("this socket cannot be watched without reading it")
+
 // FrameError is a frame that breaks a rule, as against a connection that has failed.
 type FrameError struct{ error }
 
@@ -107,7 +109,15 @@ func (c *Conn) WatchPeer(gone func()) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if _, err := c.reader.Peek(1); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+		// The end of the stream lies behind any requests that the peer has sent ahead.
+		var err error
+		for err == nil {
+			_, err = c.reader.Peek(c.reader.Buffered() + 1)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			err = awaitHangUp(c.socket)
+		}
+		if !errors.Is(err, os.ErrDeadlineExceeded) && !errors.Is(err, errCannotWatch) {
 			gone()
 		}
 	}()

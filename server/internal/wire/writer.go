@@ -3,10 +3,12 @@ package wire
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 	"unsafe"
 
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // keptBytes is the largest buffer that outlives its frame.
@@ -64,6 +66,11 @@ func (w *Writer) List(n int) { _ = w.encoder.EncodeArrayLen(n) }
 // Bin begins n bytes, which Floats and Ints then supply.
 func (w *Writer) Bin(n int) { _ = w.encoder.EncodeBytesLen(n) }
 
+// LongBin is Bin with a length of four bytes, however small n is.
+func (w *Writer) LongBin(n int) {
+	w.buffer.Write(binary.BigEndian.AppendUint32(append(w.buffer.AvailableBuffer(), msgpcode.Bin32), uint32(n)))
+}
+
 // String writes a key or a text.
 func (w *Writer) String(s string) { _ = w.encoder.EncodeString(s) }
 
@@ -116,6 +123,11 @@ func (w *Writer) Ints(values []int32, offset int) {
 // bytesOf needs no copy, since all processors that dagym supports are little-endian.
 func bytesOf[T int32 | float32](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
+// Float64 adds one number to a bin.
+func (w *Writer) Float64(value float64) {
+	w.buffer.Write(binary.LittleEndian.AppendUint64(w.buffer.AvailableBuffer(), math.Float64bits(value)))
 }
 
 // Int32 adds one number to a bin.

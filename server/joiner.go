@@ -1,13 +1,17 @@
 package server
 
-import "github.com/dagym/dagym/server/internal/wire"
+import (
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/server/internal/wire"
+)
 
 // joiner writes several graphs as one. Packed, it leaves out each tensor's key and header,
 // so the order of its calls is part of the protocol.
 type joiner struct {
-	w      *wire.Writer
-	graphs []*graph
-	packed bool
+	w                   *wire.Writer
+	graphs              []*graph
+	columns             *env.Columns
+	packed, withOptions bool
 }
 
 // rows counts one kind of row of a graph.
@@ -20,51 +24,77 @@ func jobRows(g *graph) int       { return len(g.JobIDs) }
 func candidateRows(g *graph) int { return len(g.Candidates) }
 func optionRows(g *graph) int    { return len(g.optionIDs) }
 
+// sizes count the rows of joined graphs.
+type sizes struct{ graphs, stages, edges, jobs, candidates, options int }
+
+func (s sizes) list() [6]int {
+	return [...]int{s.graphs, s.stages, s.edges, s.jobs, s.candidates, s.options}
+}
+
+func (set *envSet) joiner(w *wire.Writer, graphs []*graph) joiner {
+	return joiner{w: w, graphs: graphs, columns: &set.columns, packed: set.packed, withOptions: set.withOptions}
+}
+
 func (set *envSet) writeGraphs(w *wire.Writer, graphs []*graph) {
-	j, columns := joiner{w, graphs, set.packed}, &set.columns
-	n, stages, edges, jobs := len(graphs), j.total(stageRows), j.total(edgeRows), j.total(jobRows)
-	candidates, options := j.total(candidateRows), j.total(optionRows)
-	tensors, ints := 16, 2*edges+3*stages+jobs+3*candidates+n+4*(n+1)
-	if set.withOptions {
-		tensors, ints = tensors+3, ints+options+candidates+1
+	const tensors, optionTensors = 16, 3
+	j := set.joiner(w, graphs)
+	sizes := j.sizes()
+	if !j.packed {
+		w.Map(tensors + optionTensors*count(j.withOptions))
+		j.features(sizes)
+		j.structure(sizes)
+		return
 	}
-	if j.packed {
-		w.Map(3)
-		w.String("sizes")
-		w.List(6)
-		for _, size := range [...]int{n, stages, edges, jobs, candidates, options} {
-			w.Int(size)
-		}
-		w.String("floats")
-		w.Bin(4 * (stages*len(columns.Stage) + jobs*len(columns.Job) + n*len(columns.Global) + options*len(columns.Option)))
-	} else {
-		w.Map(tensors)
+	w.Map(3)
+	w.String("sizes")
+	w.List(len(sizes.list()))
+	for _, size := range sizes.list() {
+		w.Int(size)
 	}
-	j.floats("stage_features", stages, len(columns.Stage), func(g *graph) []float32 { return g.Stages })
-	j.floats("job_features", jobs, len(columns.Job), func(g *graph) []float32 { return g.Jobs })
-	j.floats("global_features", n, len(columns.Global), func(g *graph) []float32 { return g.Global })
-	if set.withOptions {
-		j.optionFeatures(len(columns.Option))
-	}
-	if j.packed {
-		w.String("ints")
-		w.Bin(4 * ints)
-	}
-	j.structure(stages, edges, jobs, candidates)
-	if set.withOptions {
-		j.optionIndices()
-	}
+	w.String("floats")
+	w.Bin(4 * j.floatCount(sizes))
+	j.features(sizes)
+	w.String("ints")
+	w.Bin(4 * j.intCount(sizes))
+	j.structure(sizes)
 }
 
 // writeOptions writes the reply to the op options.
 func (set *envSet) writeOptions(w *wire.Writer, graphs []*graph) {
-	j := joiner{w: w, graphs: graphs}
+	j := joiner{w: w, graphs: graphs, columns: &set.columns}
 	w.Map(3)
-	j.optionFeatures(len(set.columns.Option))
+	j.optionFeatures()
 	j.optionIndices()
 }
 
-func (j joiner) structure(stages, edges, jobs, candidates int) {
+func (j joiner) sizes() sizes {
+	return sizes{len(j.graphs), j.total(stageRows), j.total(edgeRows), j.total(jobRows), j.total(candidateRows), j.total(optionRows)}
+}
+
+func (j joiner) floatCount(s sizes) int {
+	c := j.columns
+	return s.stages*len(c.Stage) + s.jobs*len(c.Job) + s.graphs*len(c.Global) + s.options*len(c.Option)
+}
+
+func (j joiner) intCount(s sizes) int {
+	ints := 2*s.edges + 3*s.stages + s.jobs + 3*s.candidates + s.graphs + 4*(s.graphs+1)
+	if j.withOptions {
+		ints += s.options + s.candidates + 1
+	}
+	return ints
+}
+
+func (j joiner) features(s sizes) {
+	j.floats("stage_features", s.stages, len(j.columns.Stage), func(g *graph) []float32 { return g.Stages })
+	j.floats("job_features", s.jobs, len(j.columns.Job), func(g *graph) []float32 { return g.Jobs })
+	j.floats("global_features", s.graphs, len(j.columns.Global), func(g *graph) []float32 { return g.Global })
+	if j.withOptions {
+		j.optionFeatures()
+	}
+}
+
+func (j joiner) structure(s sizes) {
+	stages, edges, jobs, candidates := s.stages, s.edges, s.jobs, s.candidates
 	j.begin("edges", "int32", 2, edges)
 	j.shifted(stageRows, func(g *graph) []int32 { return g.Parents })
 	j.shifted(stageRows, func(g *graph) []int32 { return g.Children })
@@ -80,10 +110,13 @@ func (j joiner) structure(stages, edges, jobs, candidates int) {
 	j.offsets("edge_offsets", edgeRows)
 	j.offsets("job_offsets", jobRows)
 	j.offsets("candidate_offsets", candidateRows)
+	if j.withOptions {
+		j.optionIndices()
+	}
 }
 
-func (j joiner) optionFeatures(width int) {
-	j.floats("option_features", j.total(optionRows), width, func(g *graph) []float32 { return g.optionFeatures })
+func (j joiner) optionFeatures() {
+	j.floats("option_features", j.total(optionRows), len(j.columns.Option), func(g *graph) []float32 { return g.optionFeatures })
 }
 
 func (j joiner) optionIndices() {
@@ -144,14 +177,10 @@ func (j joiner) canHold() {
 		j.w.Tensor("bool", 1, len(j.graphs))
 	}
 	for _, g := range j.graphs {
-		var bit byte
-		if g.CanHold {
-			bit = 1
-		}
 		if j.packed {
-			j.w.Int32(int(bit))
+			j.w.Int32(count(g.CanHold))
 		} else {
-			j.w.Byte(bit)
+			j.w.Byte(byte(count(g.CanHold)))
 		}
 	}
 }

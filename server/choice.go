@@ -1,0 +1,118 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/workload"
+)
+
+// choice has the keys that say what an environment plays. A field is nil if its key was left out.
+type choice struct {
+	Workload any            `json:"workload"`
+	Scenario *string        `json:"scenario"`
+	Jobs     *int           `json:"jobs"`
+	Interval *float64       `json:"interval"`
+	Load     *float64       `json:"load"`
+	Holdout  *float64       `json:"holdout"`
+	HeldOut  *bool          `json:"held_out"`
+	Split    *string        `json:"split"`
+	Set      map[string]any `json:"set"`
+
+	LoadRange []float64 `json:"load_range"`
+	SizeRange []int     `json:"size_range"`
+	Workloads []share   `json:"workloads"`
+}
+
+// share is one workload of a mix.
+type share struct {
+	Workload string   `json:"workload"`
+	Weight   *float64 `json:"weight"`
+}
+
+// with returns the choice with some keys changed. A new key also takes the place of the old
+// ones that it excludes, as a load does of an interval.
+func (c choice) with(change *choice, sizeSetting string) choice {
+	if change.Workload != nil || change.Workloads != nil {
+		c.Workload, c.Workloads = change.Workload, change.Workloads
+	}
+	leavesStream := change.Scenario != nil && !strings.EqualFold(*change.Scenario, string(workload.Stream))
+	if change.Interval != nil || change.Load != nil || change.LoadRange != nil || leavesStream {
+		c.Interval, c.Load, c.LoadRange = change.Interval, change.Load, change.LoadRange
+	}
+	c.Set = neverNil(c.Set)
+	if change.Set[sizeSetting] != nil || change.SizeRange != nil {
+		delete(c.Set, sizeSetting)
+		c.SizeRange = change.SizeRange
+	}
+	maps.Copy(c.Set, change.Set)
+	c.Scenario, c.Jobs = cmp.Or(change.Scenario, c.Scenario), cmp.Or(change.Jobs, c.Jobs)
+	c.Holdout, c.HeldOut, c.Split = cmp.Or(change.Holdout, c.Holdout), cmp.Or(change.HeldOut, c.HeldOut), cmp.Or(change.Split, c.Split)
+	return c
+}
+
+// spec returns all of the choice but its workload and what varies.
+func (c *choice) spec() (catalog.Spec, error) {
+	spec := catalog.Spec{
+		Scenario: valueOf(c.Scenario), Jobs: valueOf(c.Jobs), Interval: valueOf(c.Interval), Load: valueOf(c.Load),
+		Holdout: valueOf(c.Holdout), HeldOut: valueOf(c.HeldOut), Split: valueOf(c.Split), Set: map[string]string{},
+	}
+	for key, value := range c.Set {
+		switch value.(type) {
+		case nil:
+		case []any, map[string]any, []byte:
+			return spec, fmt.Errorf("setting %.80q must be a string, a number or a bool", key)
+		default:
+			spec.Set[key] = fmt.Sprint(value)
+		}
+	}
+	if spec.HeldOut && spec.Holdout == 0 {
+		return spec, errors.New("held_out needs holdout, the share of the jobs to set aside")
+	}
+	if c.LoadRange != nil && spec.Scenario == "" {
+		spec.Scenario = string(workload.Stream)
+	}
+	return spec, cmp.Or(checkPositive("jobs", c.Jobs), checkPositive("interval", c.Interval), checkPositive("load", c.Load))
+}
+
+func (c *choice) variety(sizeSetting string) (catalog.Variety, error) {
+	variety := catalog.Variety{LoadRange: c.LoadRange, SizeRange: c.SizeRange}
+	switch {
+	case c.LoadRange != nil && (c.Load != nil || c.Interval != nil):
+		return variety, errors.New("give only one of load_range, load and interval")
+	case c.SizeRange != nil && c.Set[sizeSetting] != nil:
+		return variety, fmt.Errorf("give either size_range or %s, not both", sizeSetting)
+	case c.Workloads != nil && c.Workload != nil:
+		return variety, errors.New("give either workload or workloads, not both")
+	case c.Workloads != nil && len(c.Workloads) == 0:
+		return variety, errors.New("workloads is empty")
+	}
+	for _, s := range c.Workloads {
+		if err := checkPositive("the weight of "+s.Workload, s.Weight); err != nil {
+			return variety, err
+		}
+		variety.Workloads = append(variety.Workloads, catalog.Share{Workload: s.Workload, Weight: valueOf(s.Weight)})
+	}
+	return variety, nil
+}
+
+func (c *choice) varies() bool { return c.LoadRange != nil || c.SizeRange != nil || c.Workloads != nil }
+
+func valueOf[T any](given *T) (value T) {
+	if given != nil {
+		value = *given
+	}
+	return value
+}
+
+// checkPositive refuses a given 0, which would otherwise be taken for the default.
+func checkPositive[T int | float64](key string, given *T) error {
+	if given == nil || *given > 0 {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; it must be above 0", key, *given)
+}

@@ -1,0 +1,88 @@
+package server
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dagym/dagym/catalog"
+)
+
+func TestEachEnvironmentPlaysAsIfMadeWithItsOwnKeys(t *testing.T) {
+	own := []object{{"load": 0.3}, nil, {"scenario": "batch", "set": object{"move_delay": 0}}}
+	alone := []object{{"interval": nil, "load": 0.3}, nil, {"interval": nil, "scenario": "batch", "set": object{"executors": 4, "move_delay": 0}}}
+	made, reset := newClient(t, tiny(1), object{"each": own}), newClient(t, tiny(1), object{"n": 3})
+	made.call("reset")
+	reset.call("reset", object{"each": own})
+	for i, keys := range alone {
+		single := newClient(t, tiny(1), keys)
+		single.call("reset", object{"seed": i})
+		for _, c := range []client{made, reset} {
+			// A snapshot restores only where all that decides the episode is the same.
+			assert.Equal(t, single.call("snapshot").Snapshots[0], c.call("snapshot").Snapshots[i])
+		}
+	}
+}
+
+func TestChangesLastAndOldOnesAreFreed(t *testing.T) {
+	s := start(t, Options{})
+	c := s.connect(t)
+	c.call("make", tiny(1))
+	c.call("reset", object{"each": []object{{"set": object{"executors": 9}}}})
+	c.call("reset", object{"each": []object{{"load": 0.5}}})
+	held := s.held()
+	for range 20 {
+		c.call("reset", object{"each": []object{{"load": 0.5}}})
+	}
+	assert.Equal(t, held, s.held())
+	later := c.call("reset")
+	assert.EqualValues(t, 9, later.Machines.([]any)[0])
+	assert.InEpsilon(t, 0.5, later.Load.([]any)[0], 1e-4)
+	require.NoError(t, c.Close())
+	s.awaitEmpty(t)
+}
+
+func TestVariedEpisodesAreThoseThatTrainDraws(t *testing.T) {
+	variety := catalog.Variety{
+		LoadRange: []float64{0.2, 0.9}, SizeRange: []int{5, 40},
+		Workloads: []catalog.Share{{Workload: "analytics:jobs=5", Weight: 2}, {Workload: "chain:jobs=5"}},
+	}
+	mixture, err := variety.Open(catalog.Spec{Jobs: 3})
+	require.NoError(t, err)
+	keys := object{
+		"jobs": 3, "load_range": variety.LoadRange, "size_range": variety.SizeRange,
+		"workloads": []object{{"workload": "analytics:jobs=5", "weight": 2}, {"workload": "chain:jobs=5"}},
+	}
+	c, other := newClient(t, keys), newClient(t, keys)
+	sizes := map[int]bool{}
+	for range 10 {
+		a := c.call("reset")
+		want, _ := mixture.Draw(a.Seeds[0])
+		assert.EqualValues(t, want.Size(), a.Machines.([]any)[0])
+		assert.Equal(t, want.Load(), a.Load.([]any)[0])
+		sizes[want.Size()] = true
+		other.call("restore", object{"snapshots": c.call("snapshot").Snapshots})
+		assert.Equal(t, c.finish().Scores, other.finish().Scores)
+	}
+	assert.Greater(t, len(sizes), 2)
+	c.fails(badRequest, "one scenario", "play", object{"policies": []string{"fair"}, "seeds": []int{1}})
+}
+
+func TestWarningsComeWithTheReplyToMake(t *testing.T) {
+	c := newClient(t)
+	assert.Empty(t, c.call("make", tiny(1)).Warnings)
+	assert.Contains(t, c.call("make", tiny(1), object{"interval": 0.1}).Warnings[0], "the load is")
+}
+
+func TestPythonKnowsTheCatalogsModels(t *testing.T) {
+	listed, err := os.ReadFile("../python/dagym/models.txt")
+	require.NoError(t, err)
+	var names []string
+	for _, entry := range catalog.Models() {
+		names = append(names, entry.Model.Name)
+	}
+	assert.ElementsMatch(t, names, strings.Fields(string(listed)), "list the models in python/dagym/models.txt")
+}

@@ -1,0 +1,40 @@
+package server
+
+import "github.com/dagym/dagym/server/internal/wire"
+
+// flatKeys is how many keys writeFlat writes.
+const flatKeys = 3
+
+// writeFlat writes the outcomes of a step as one bin at a fixed place in the frame, so that a
+// client can receive it straight into its arrays. Wider numbers come first, to keep all aligned.
+func (set *envSet) writeFlat(w *wire.Writer, slots []*slot) {
+	j := set.joiner(w, set.presentGraphs(slots))
+	j.packed = true
+	sizes := j.sizes()
+	w.String("flat")
+	w.LongBin(4*len(sizes.list()) + (3*8+3)*len(slots) + 4*(j.floatCount(sizes)+j.intCount(sizes)))
+	for _, size := range sizes.list() {
+		w.Int32(size)
+	}
+	for _, s := range slots {
+		w.Float64(s.outcome.Reward)
+	}
+	for _, s := range slots {
+		w.Float64(s.env.View().Now().Seconds())
+	}
+	for _, s := range slots {
+		w.Float64(s.outcome.Elapsed.Seconds())
+	}
+	j.features(sizes)
+	j.structure(sizes)
+	for _, s := range slots {
+		w.Byte(byte(count(s.outcome.Terminated)))
+	}
+	for _, s := range slots {
+		w.Byte(byte(count(s.outcome.Truncated)))
+	}
+	for _, s := range slots {
+		w.Byte(byte(count(s.repaired)))
+	}
+	writeFinished(w, slots)
+}
