@@ -1,42 +1,40 @@
 """Gymnasium environments for scheduling job DAGs on clusters.
 
-Importing this package registers dagym/Spark-v0, dagym/Packing-v0, dagym/Queues-v0 and
-dagym/Sharing-v0 for gymnasium.make and gymnasium.make_vec.
+Importing this package registers an id for each cluster model, of the form dagym/Model-v0, for
+gymnasium.make and gymnasium.make_vec.
 """
 
-import gymnasium
-
 from dagym._commands import command_path
+from dagym._comparison import Comparison
 from dagym._env import Env
 from dagym._errors import IllegalActionError, RequestError, ServerError
-from dagym._evaluate import Comparison, evaluate
+from dagym._evaluate import benchmarks, evaluate
 from dagym._graphs import Observation, unbatch
+from dagym._players import Batched
 from dagym._pyg import to_pyg
+from dagym._registration import register_models
+from dagym._tune import Param, tune
 from dagym._vector import VectorEnv
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
+    "Batched",
     "Comparison",
     "Env",
     "IllegalActionError",
     "Observation",
+    "Param",
     "RequestError",
     "ServerError",
     "VectorEnv",
+    "benchmarks",
     "command_path",
     "evaluate",
     "to_pyg",
+    "tune",
     "unbatch",
 ]
 
-for _model in ("spark", "packing", "queues", "sharing"):
-    # The server enforces the order of calls. With no wrapper, Env's own methods stay in reach.
-    gymnasium.register(
-        f"dagym/{_model.title()}-v0",
-        entry_point="dagym:Env",
-        vector_entry_point="dagym:VectorEnv",
-        kwargs={"env": _model},
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+register_models()
+del register_models

@@ -5,29 +5,41 @@ import select
 import socket
 import struct
 import sys
+import threading
 import time
 import weakref
+from contextlib import suppress
 from typing import Any
 
 import msgpack
+import numpy as np
 
 from dagym._errors import RequestError, ServerError, from_reply
 from dagym._server import PrivateServer
+from dagym._tokens import reveal
 
 _PROTOCOL = 1
 _LENGTH = struct.Struct(">I")
+# A flat reply begins with its length, the map's code, this key and bin code, and the bin's size.
+_FLAT_HEAD = struct.Struct(">IB6sI")
+_FLAT_KEY = b"\xa4flat\xc6"
+_KEPT_BYTES = 16 << 20
 _CONNECT_SECONDS = 30
 _POLL_SECONDS = 100e-6
 _QUICK_SECONDS = 250e-6
 
 
 class Connection:
-    """One request at a time to the server at an address, or to a private one."""
+    """Requests to the server at an address, or to a private one. Threads take turns."""
 
-    def __init__(self, address: str | None, token: str | None, workers: int | None) -> None:
+    def __init__(self, address: str | None, token: Any) -> None:
         self.server: PrivateServer | None = None
-        if address is None:
-            self.server = PrivateServer(workers)
+        if address is not None:
+            token = reveal(token)
+        elif token is not None:
+            raise ValueError("token is for a server that already runs, so it needs address")
+        else:
+            self.server = PrivateServer()
             address, token = self.server.address, self.server.token
         self._address = address
         try:
@@ -36,7 +48,10 @@ class Connection:
             if self.server is not None:
                 self.server.stop()
             raise
+        if self.server is not None:
+            self.server.remove_socket()
         self._finalizer = weakref.finalize(self, _shut, self._socket, self.server)
+        self._turn = threading.Lock()
         self._lost: str | None = None
         self._quick = True
         self._pack = msgpack.Packer(default=_plain).pack
@@ -51,60 +66,86 @@ class Connection:
         self._limits = self.hello["limits"]
         self._socket.settimeout(None)
 
-    def call(self, request: dict[str, Any]) -> dict[str, Any]:
+    def call(self, request: dict[str, Any], flat: bool = False) -> dict[str, Any]:
+        """Return the reply. If it is that of a flat step, "flat" is a new array of bytes."""
         if self._lost is not None:
             raise ServerError(self._lost)
-        body = self._pack(request)
-        if len(body) > self._limits["frame_bytes"]:
-            limit = self._limits["frame_bytes"]
-            raise RequestError(f"the request has {len(body)} bytes; the server's limit is {limit}")
-        try:
-            self._socket.sendall(_LENGTH.pack(len(body)) + body)
-            reply: dict[str, Any] = msgpack.unpackb(self._receive())
-        except OSError as error:
-            cause = self.server.obituary() if self.server else error
-            self.close(f"lost the dagym server at {self._address}: {cause}")
-            raise ServerError(self._lost) from None
-        except BaseException:
-            # The reply may still come, and the next request would take it for its own.
-            self.close("a request was interrupted, which closed this environment; make a new one")
-            raise
+        with self._turn:
+            body = self._pack(request)
+            if len(body) > self._limits["frame_bytes"]:
+                limit = self._limits["frame_bytes"]
+                raise RequestError(f"the request has {len(body)} bytes; the limit is {limit}")
+            reply = self._exchange(body, flat)
         if "error" in reply:
             raise from_reply(reply["error"]["code"], reply["error"]["message"])
         return reply
 
     def close(self, reason: str = "this environment is closed") -> None:
+        """Hang up. A request that another thread is waiting on raises ServerError."""
         self._lost = self._lost or reason
         self._finalizer()
 
+    def _exchange(self, body: bytes, flat: bool) -> dict[str, Any]:
+        try:
+            self._socket.sendall(_LENGTH.pack(len(body)) + body)
+            return self._receive(flat)
+        except OSError as error:
+            if self._lost is None:
+                cause = self.server.obituary() if self.server else error
+                self.close(f"lost the dagym server at {self._address}: {cause}")
+            raise ServerError(self._lost) from None
+        except BaseException:
+            # The reply may still come, and the next request would take it for its own.
+            self.close("a request was interrupted, which closed this environment; make a new one")
+            raise
+
     def _poll(self, deadline: float) -> None:
         """Wait a moment without sleeping: waking a core costs more than a step does."""
-        if sys.platform == "linux":
+        if sys.platform == "linux" and (descriptor := self._socket.fileno()) >= 0:
             ready = select.poll()
-            ready.register(self._socket, select.POLLIN)
+            ready.register(descriptor, select.POLLIN)
             while not ready.poll(0) and time.perf_counter() < deadline:
                 os.sched_yield()
 
-    def _receive(self) -> memoryview:
+    def _receive(self, flat: bool) -> dict[str, Any]:
         start = time.perf_counter()
         # A server that takes longer is working on many environments, and needs this core.
         if self._quick:
             self._poll(start + _POLL_SECONDS)
-        filled = self._fill(0, _LENGTH.size)
+        if flat:
+            filled = self._fill(self._buffer[: _FLAT_HEAD.size], 0, _FLAT_HEAD.size)
+        else:
+            filled = self._fill(self._buffer, 0, _LENGTH.size)
         self._quick = time.perf_counter() - start < _QUICK_SECONDS
         end = _LENGTH.size + _LENGTH.unpack_from(self._buffer)[0]
+        if end > _LENGTH.size + self._limits["reply_bytes"]:
+            raise ConnectionError("its reply is not a dagym frame")
+        if flat and _FLAT_HEAD.unpack_from(self._buffer)[2] == _FLAT_KEY:
+            return self._receive_flat(end)
         if end > len(self._buffer):
-            if end > _LENGTH.size + self._limits["reply_bytes"]:
-                raise ConnectionError("its reply is not a dagym frame")
             larger = memoryview(bytearray(end + end // 4))
             larger[:filled] = self._buffer[:filled]
             self._buffer = larger
-        self._fill(filled, end)
-        return self._buffer[_LENGTH.size : end]
+        self._fill(self._buffer, filled, end)
+        reply: dict[str, Any] = msgpack.unpackb(self._buffer[_LENGTH.size : end])
+        if len(self._buffer) > _KEPT_BYTES:
+            self._buffer = memoryview(bytearray(1 << 16))
+        return reply
 
-    def _fill(self, filled: int, wanted: int) -> int:
+    def _receive_flat(self, end: int) -> dict[str, Any]:
+        """Read the rest of the frame into the array that the observation will be views of."""
+        _, map_code, _, size = _FLAT_HEAD.unpack_from(self._buffer)
+        rest = np.empty(end - _FLAT_HEAD.size, np.uint8)
+        view = rest.data
+        self._fill(view, 0, len(view))
+        # The keys after the first are a map of their own, once they have a code that says so.
+        reply: dict[str, Any] = msgpack.unpackb(bytes([map_code - 1]) + view[size:])
+        reply["flat"] = rest[:size]
+        return reply
+
+    def _fill(self, buffer: memoryview, filled: int, wanted: int) -> int:
         while filled < wanted:
-            count = self._socket.recv_into(self._buffer[filled:])
+            count = self._socket.recv_into(buffer[filled:])
             if count == 0:
                 raise ConnectionError("it closed the connection")
             filled += count
@@ -120,7 +161,7 @@ class Connection:
 
 
 def _connect(address: str) -> socket.socket:
-    kind, _, place = address.partition(":")
+    kind, _, place = str(address).partition(":")
     host, _, port = place.rpartition(":")
     if not (kind == "unix" or (kind == "tcp" and port.isdecimal())):
         raise ValueError(f"address is {address!r}; it must be unix:PATH or tcp:HOST:PORT")
@@ -138,6 +179,9 @@ def _connect(address: str) -> socket.socket:
 
 
 def _shut(stream: socket.socket, server: PrivateServer | None) -> None:
+    # Closing alone would not wake a thread that is waiting for a reply.
+    with suppress(OSError):
+        stream.shutdown(socket.SHUT_RDWR)
     stream.close()
     if server is not None:
         server.stop()
@@ -146,6 +190,8 @@ def _shut(stream: socket.socket, server: PrivateServer | None) -> None:
 def _plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, range):
+        return list(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"cannot send {value!r} to the server")

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import gymnasium
@@ -12,9 +12,11 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from dagym._graphs import Decoder, Observation
+from dagym._keywords import choice, no_type_errors, wire_seed
 from dagym._padding import Padding, check_view, default_stages
-from dagym._session import RENDER_MODES, open_environments, scores_info, tensor
-from dagym._spaces import graph_space, pair_space
+from dagym._session import RENDER_MODES, open_environments, scores_info, start_info, tensor
+from dagym._spaces import covering, graph_space, pair_space
+from dagym._tokens import HiddenSpec, hide
 
 PolicyName = str | os.PathLike[str]
 
@@ -26,9 +28,10 @@ class Env(gymnasium.Env[Observation, Any]):
     holds and option -1 is the default. A lone candidate takes its default option. In the padded
     view an action is a row of stage_features, or max_stages to hold.
 
-    The other keywords are those of the command line (workload, scenario, jobs, interval, load,
-    seed, set), the model's own settings (executors=10), and address and token for a server that
-    already runs. docs/python.md has them all.
+    env names the model; by default it is the benchmark's or the workload's own. The other keywords
+    are those of the command line (benchmark, workload, scenario, jobs, interval, load, seed, set),
+    the model's own settings (executors=10), and address and token for a server that already runs.
+    docs/python.md has them all.
 
     Attributes:
         columns: the names of the features of a "stage", "job", "global" and "option" row.
@@ -37,9 +40,12 @@ class Env(gymnasium.Env[Observation, Any]):
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
 
+    spec = HiddenSpec()  # type: ignore[assignment]
+
+    @no_type_errors()
     def __init__(
         self,
-        env: str = "spark",
+        env: str | None = None,
         *,
         view: str = "graph",
         max_stages: int | None = None,
@@ -50,10 +56,12 @@ class Env(gymnasium.Env[Observation, Any]):
         **settings: Any,
     ) -> None:
         check_view(view, max_stages, max_edges, options)
-        settings.update(env=env, options=options)
+        settings = hide({**settings, "env": env, "options": options})
         self._arguments = dict(settings, view=view, max_stages=max_stages, max_edges=max_edges)
         self._arguments.update(strict=strict, render_mode=render_mode)
-        self._session = open_environments(settings, 1, "off", strict, render_mode)
+        self._session = open_environments(settings, strict, render_mode)
+        # The changes that resets have made, which a copy must make again.
+        self._changes: list[dict[str, Any]] = []
         self._call = self._session.call
         self.render_mode = render_mode
         self.description: dict[str, Any] = self._session.made
@@ -74,21 +82,30 @@ class Env(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Begin the episode that `evaluate` plays for this seed, or the next of a sequence."""
+        """Begin the episode that `evaluate` plays for this seed, or the next of a sequence.
+
+        options are keywords that change what is played, such as {"load": 0.9}, from now on.
+        """
         seed = None if seed is None else operator.index(seed)
+        change = None if options is None or options == {} else choice(options)
+        reply = self._session.reset(seed=wire_seed(seed), each=change and [change])
         super().reset(seed=seed)
-        return self._begin(self._call({"op": "reset", "seed": seed}))
+        if change:
+            self._note(change)
+        return self._begin(reply)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Act, and run to the next decision. The reward is minus the cost on the way."""
-        pair = _pair(action) if self._padding is None else (self._padding.candidate(action), -1)
-        reply = self._call({"op": "step", "actions": (pair,)})
+        reply = self._call({"op": "step", "actions": (self._pair(action),)})
         info = {
             "time": reply["time"][0],
             "elapsed": reply["elapsed"][0],
             "finished": reply["finished"][0],
+            "finish_times": reply["finish_times"][0],
             "repaired": reply["repaired"][0],
         }
+        if info["repaired"]:
+            self._session.warn_of_repair()
         if "scores" in reply:
             info["scores"] = scores_info(reply["scores"][0])
         obs = self._observe(reply, info)
@@ -135,14 +152,38 @@ class Env(gymnasium.Env[Observation, Any]):
 
     def snapshot(self) -> bytes:
         """Return bytes that any environment with the same settings can restore."""
-        snapshot: bytes = self._call({"op": "snapshot"})["snapshots"][0]
-        return snapshot
+        return self._session.snapshots()[0]
 
     def restore(
         self, snapshot: bytes, *, seed: int | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Go to a snapshot, and return as reset does. A seed draws the future anew."""
-        return self._begin(self._call({"op": "restore", "snapshots": [snapshot], "seeds": [seed]}))
+        """Go to a snapshot, and return as reset does. A seed draws all that is unknown anew."""
+        request = {"op": "restore", "snapshots": [snapshot], "seeds": [wire_seed(seed)]}
+        return self._begin(self._call(request))
+
+    def rollout(
+        self,
+        policy: PolicyName,
+        seeds: Iterable[int],
+        actions: Iterable[Any] | None = None,
+        *,
+        horizon: float | None = None,
+        snapshot: bytes | None = None,
+    ) -> NDArray[np.float64]:
+        """Return the cost of playing on after each first action, in the future of each seed.
+
+        The result has a row for each action and a column for each seed. With no actions it has
+        one row, and the policy makes the first decision too. A rollout begins at the snapshot, or
+        else here, and ends with the episode or after horizon simulated seconds. It sees nothing
+        that a scheduler could not know, and the environment does not move.
+        """
+        pairs = None if actions is None else [self._pair(action) for action in actions]
+        if pairs == []:
+            raise ValueError("actions is empty: leave it out to let the policy decide")
+        request = {"op": "rollout", "policy": policy, "actions": pairs, "horizon": horizon}
+        request["seeds"] = [wire_seed(seed) for seed in seeds]
+        request["snapshot"] = self.snapshot() if snapshot is None else snapshot
+        return tensor(self._call(request)["costs"])
 
     def render(self) -> Any:
         """Return the episode's timeline so far: an RGB array, or the text of an SVG."""
@@ -157,17 +198,32 @@ class Env(gymnasium.Env[Observation, Any]):
     def __getstate__(self) -> dict[str, Any]:
         """A copy, in this process or another, gets its own connection and goes on from here."""
         snapshot = self.snapshot() if self._began else None
-        return {"arguments": self._arguments, "spec": self.spec, "snapshot": snapshot}
+        made = {"arguments": self._arguments, "changes": self._changes, "spec": self.spec}
+        return {**made, "snapshot": snapshot}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Env.__init__(self, **state["arguments"])
         self.spec = state["spec"]
+        for change in state.get("changes", []):
+            self._session.reset(each=[change])
+            self._note(change)
         if state["snapshot"] is not None:
             self.restore(state["snapshot"])
 
+    def _note(self, change: dict[str, Any]) -> None:
+        # A change undoes the last one of the same keys, so a long curriculum keeps few.
+        if self._changes and _keys(self._changes[-1]) == _keys(change):
+            self._changes.pop()
+        self._changes.append(change)
+        if isinstance(self.action_space, spaces.MultiDiscrete):
+            self.action_space = covering(self.action_space, self.description["bounds"])
+
+    def _pair(self, action: Any) -> tuple[int, int]:
+        return _pair(action) if self._padding is None else (self._padding.candidate(action), -1)
+
     def _begin(self, reply: dict[str, Any]) -> tuple[Observation, dict[str, Any]]:
         self._began = True
-        info = {"time": reply["time"][0], "seed": np.uint64(reply["seeds"][0])}
+        info = start_info(reply, 0)
         return self._observe(reply, info), info
 
     def _observe(self, reply: dict[str, Any], info: dict[str, Any]) -> Observation:
@@ -177,6 +233,11 @@ class Env(gymnasium.Env[Observation, Any]):
         info["overflow"] = int(overflow[0])
         self._mask = padded["action_mask"][0].astype(bool)
         return {key: value[0] for key, value in padded.items()}
+
+
+def _keys(change: Mapping[str, Any]) -> set[str]:
+    given = {**change, **change["set"]}
+    return {key for key, value in given.items() if value is not None}
 
 
 def _pair(action: Any) -> tuple[int, int]:

@@ -1,4 +1,8 @@
-"""The package's exceptions."""
+"""The package's exceptions and warnings."""
+
+import sys
+import warnings
+from types import FrameType
 
 from gymnasium.error import ResetNeeded
 
@@ -28,3 +32,12 @@ def from_reply(code: str, message: str) -> Exception:
     error = kinds.get(code, RequestError)(message)
     error.code = code
     return error
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line, so that Python shows one message once for each."""
+    level = 1
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").split(".")[0] in ("dagym", "gymnasium"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, RuntimeWarning, stacklevel=level)

@@ -1,147 +1,279 @@
-"""Scores Python policies beside the baselines. The server does all the statistics."""
+"""Scores Python policies beside the baselines. The server does all the statistics.
+
+A Python policy's episodes go to the server as lists of actions, which it plays again. So the
+policy takes part in the table, the page and the files just as a baseline does.
+"""
 
 import json
+import operator
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from dagym._env import Env, PolicyName
-from dagym._graphs import Observation
-from dagym._session import Session
+import numpy as np
 
-Policy = Callable[[Observation], Any] | PolicyName
-Policies = Policy | Mapping[str, Policy] | Sequence[Policy] | None
-Result = dict[str, Any]
-"""A policy's name and records, as the protocol's play returns them."""
+from dagym._comparison import Columns, Comparison, episode_columns, job_columns, stack
+from dagym._connection import Connection
+from dagym._entrants import Policies, Policy, entrants_of
+from dagym._env import PolicyName
+from dagym._errors import warn
+from dagym._outputs import PathName, check_outputs, write_output
+from dagym._players import play_snapshots
+from dagym._session import Session, decode_record
+
+Measures = Mapping[str, Callable[[dict[str, Any]], float]]
+Sweep = str | Mapping[str, Sequence[Any]]
 
 # These shape what a Python policy sees, and mean nothing to a baseline.
 _VIEW_KEYS = ("view", "max_stages", "max_edges", "strict", "render_mode")
-
-
-@dataclass(frozen=True, repr=False)
-class Comparison:
-    """What the command evaluate prints: `table`, and `json`, which is its --json, decoded."""
-
-    table: str
-    json: dict[str, Any]
-
-    def __getitem__(self, name: str) -> dict[str, Any]:
-        """Return the scores of a policy, such as "mean_jct" and "ratio"."""
-        scores: dict[str, dict[str, Any]] = {row["name"]: row for row in self.json["policies"]}
-        return scores[name]
-
-    def __repr__(self) -> str:
-        return self.table.rstrip("\n")
+_TUNINGS = {None: "auto", True: "full", False: "never"}
+_SWEPT_TYPES: dict[str, Callable[[str], Any]] = {
+    "load": float,
+    "interval": float,
+    "jobs": lambda text: int(float(text)),
+}
 
 
 @dataclass(frozen=True)
-class Entrant:
-    """A policy, and the name of its row if that is not the server's to give."""
+class Match:
+    """A policy that is to play some episodes, with the keywords of its environment."""
 
-    name: str | None
     policy: Policy
+    seeds: range
+    settings: dict[str, Any]
+
+
+PlayAll = Callable[[Session, list[Match]], list[list[bytes] | None]]
+"""Returns the snapshots of each match's ends, or None to leave a named policy to the server."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of evaluate."""
+
+    policy: Policies = None
+    baselines: Sequence[PolicyName] | None = None
+    episodes: int | None = None
+    seed: int | None = None
+    tune: bool | None = None
+    sweep: Sweep | None = None
+    measures: Measures | None = None
+    report: PathName | None = None
+    jobs_csv: PathName | None = None
 
 
 def evaluate(
     policy: Policies = None,
     *,
     baselines: Sequence[PolicyName] | None = None,
-    episodes: int = 30,
-    seed: int = 1000,
+    episodes: int | None = None,
+    seed: int | None = None,
+    tune: bool | None = None,
+    sweep: Sweep | None = None,
+    measures: Measures | None = None,
+    report: PathName | None = None,
+    jobs_csv: PathName | None = None,
     **settings: Any,
 ) -> Comparison:
     """Compare policies on the episodes that the command evaluate plays.
 
     Args:
-        policy: a function from an observation to an action, the name of a baseline or
-            checkpoint, or a list of these, or a dict of them by name. If a Python policy has a
-            method start_episode, it is called with the environment after each reset.
+        policy: a function from an observation to an action, a Batched one, or the name of a
+            baseline or checkpoint; or a list of these, or a dict of them by name. A list inside
+            the dict is one method from several training seeds, and makes one row. If a Python
+            policy has a method start_episode, it is called with the environment after each reset.
         baselines: the rows before those; ratios are to the first. The default is all that fit.
-        episodes: how many each policy plays.
-        seed: episode i has this seed plus i.
-        settings: the keywords of Env, such as env="packing", jobs=50 or view="padded".
+        episodes: how many each policy plays: 30, or the benchmark's.
+        seed: episode i has this seed plus i: 1000, or the benchmark's.
+        tune: True fits the baselines with all care, and False not at all. By default they get a
+            quick tuning if a Python policy or a checkpoint is set against them.
+        sweep: one setting and its values, as in {"load": [0.5, 0.9]}, for a table at each.
+        measures: functions of an episode's record by name, each of which gets a column.
+        report: the path of a page to write.
+        jobs_csv: the path of a file to write with a row for each job.
+        settings: the keywords of Env, such as env="packing", jobs=50 or benchmark="slots-v1".
     """
-    return evaluate_with(_play_in_turn, policy, baselines, episodes, seed, settings)
+    request = Request(policy, baselines, episodes, seed, tune, sweep, measures, report, jobs_csv)
+    return evaluate_with(_play_in_turn, request, settings)
 
 
-def evaluate_with(
-    play_all: Callable[[Session, list[Entrant], range, dict[str, Any]], list[Result]],
-    policy: Policies,
-    baselines: Sequence[PolicyName] | None,
-    episodes: int,
-    seed: int,
-    settings: dict[str, Any],
-) -> Comparison:
-    if episodes < 1:
-        raise ValueError(f"episodes is {episodes}; it must be at least 1")
-    if not 0 <= seed <= 2**63 - episodes:
-        raise ValueError(f"seed is {seed}; it must be from 0, and below the 2**63 of training")
-    if isinstance(baselines, str):
-        baselines = baselines.split(",")
+def benchmarks(*, address: str | None = None, token: str | None = None) -> list[dict[str, Any]]:
+    """List the frozen scenarios, each with its name, model, tuned baselines and seeds."""
+    with closing(Connection(address, token)) as connection:
+        listed: list[dict[str, Any]] = connection.hello["benchmarks"]
+    return listed
+
+
+def open_session(settings: Mapping[str, Any]) -> Session:
+    return Session({key: value for key, value in settings.items() if key not in _VIEW_KEYS})
+
+
+def evaluate_with(play_all: PlayAll, request: Request, settings: dict[str, Any]) -> Comparison:
+    if settings.get("benchmark") == "all":
+        return _evaluate_suite(play_all, request, settings)
+    if settings.get("benchmark") == "list":
+        raise ValueError("dagym.benchmarks() lists the benchmarks")
+    if request.tune not in _TUNINGS:
+        raise ValueError(f"tune is {request.tune!r}; it must be True, False or None")
+    if isinstance(request.baselines, str):
+        request = replace(request, baselines=request.baselines.split(","))
     if settings.get("holdout"):
         settings = {"held_out": True, **settings}
+    inputs = [entrant.policy for entrant in entrants_of(request.policy)]
+    inputs += [
+        *(request.baselines or []),
+        *settings.values(),
+        *(settings.get("set") or {}).values(),
+    ]
+    check_outputs(request.report, request.jobs_csv, inputs)
     with closing(open_session(settings)) as session:
-        own = _entrants(policy)
-        if baselines is None:
-            baselines = [
-                name for name in session.made["policies"] if Entrant(None, name) not in own
-            ]
-        entrants = [Entrant(None, name) for name in baselines] + own
-        results = play_all(session, entrants, range(seed, seed + episodes), settings)
-        reply = session.call({"op": "compare", "results": results})
-    return Comparison(reply["table"], json.loads(reply["json"]))
+        lineup, replays = _line_up_and_play(session, play_all, request, settings)
+        wanted = {"jobs_csv": request.jobs_csv is not None, "page": request.report is not None}
+        ran = session.call({"op": "run", "replays": replays, **wanted})
+        records = [
+            [[decode_record(record) for record in result["records"]] for result in point]
+            for point in ran["results"]
+        ]
+        measures = _measure(request.measures or {}, records)
+        texts = session.call({"op": "report", "measures": measures})
+    if request.jobs_csv is not None:
+        write_output(request.jobs_csv, ran["jobs_csv"])
+    if request.report is not None:
+        write_output(request.report, texts["page"])
+    scores = json.loads(texts["json"])
+    points = scores.get("points", [scores])
+    for warning in dict.fromkeys(text for point in points for text in point["warnings"] or []):
+        warn(warning)
+    episodes, jobs = _tabulate(lineup, records)
+    return Comparison(texts["table"], scores, texts["markdown"], texts["latex"], episodes, jobs)
 
 
-def open_session(settings: Mapping[str, Any], cores: int | None = None) -> Session:
-    return Session({key: value for key, value in settings.items() if key not in _VIEW_KEYS}, cores)
+def _line_up_and_play(
+    session: Session, play_all: PlayAll, request: Request, settings: dict[str, Any]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Return the server's lineup, and the replays of the entrants that play_all has played."""
+    own, seeds = entrants_of(request.policy), _seeds(session, request, settings.get("benchmark"))
+    lineup = session.call(
+        {
+            "op": "lineup",
+            "policies": None if request.baselines is None else list(request.baselines),
+            "entrants": [entrant.wire() for entrant in own],
+            "seeds": list(seeds),
+            "sweep": _sweep_text(request.sweep),
+            "tune": _TUNINGS[request.tune],
+        }
+    )
+    by_name = {entrant.name: entrant.policy for entrant in own}
+    places, matches = [], []
+    for p, point in enumerate(lineup["points"]):
+        at_point = _at_point(settings, lineup["sweep"], point["value"])
+        for e, entrant in enumerate(point["entrants"]):
+            places.append({"point": p, "entrant": e})
+            matches.append(Match(entrant["policy"] or by_name[entrant["name"]], seeds, at_point))
+    played = zip(places, play_all(session, matches), strict=True)
+    return lineup, [{**place, "snapshots": ends} for place, ends in played if ends is not None]
 
 
-def play(session: Session, entrant: Entrant, seeds: range, settings: dict[str, Any]) -> Result:
-    result: Result
-    if isinstance(entrant.policy, str | os.PathLike):
-        request = {"op": "play", "policies": [entrant.policy], "seeds": list(seeds)}
-        (result,) = session.call(request)["results"]
-    else:
-        # A replaced action would be scored as the policy's own, so it is an error unless allowed.
-        with Env(**{"strict": True, **settings}) as env:
-            result = {"records": [_play_episode(env, entrant.policy, seed) for seed in seeds]}
-    for record in result["records"]:
-        record.pop("job_names", None)
-        record.pop("spans", None)
-    return {**result, "name": entrant.name or result["name"]}
+def _play_in_turn(_: Session, matches: list[Match]) -> list[list[bytes] | None]:
+    return [
+        None
+        if isinstance(match.policy, str | os.PathLike)
+        else play_snapshots(match.policy, match.seeds, match.settings)
+        for match in matches
+    ]
 
 
-def _play_in_turn(
-    session: Session, entrants: list[Entrant], seeds: range, settings: dict[str, Any]
-) -> list[Result]:
-    return [play(session, entrant, seeds, settings) for entrant in entrants]
+def _seeds(session: Session, request: Request, benchmark: str | None) -> range:
+    listed = session.connection.hello["benchmarks"]
+    named = (b for b in listed if b["name"] == str(benchmark).lower())
+    defaults = next(named, {"seed": 1000, "episodes": 30})
+    seed = operator.index(defaults["seed"] if request.seed is None else request.seed)
+    count = operator.index(defaults["episodes"] if request.episodes is None else request.episodes)
+    if not 1 <= count <= 100_000:
+        raise ValueError(f"episodes is {count}; it must be from 1 to 100000")
+    if not 0 <= seed <= 2**63 - count:
+        raise ValueError(f"seed is {seed}; it must be from 0, and below the 2**63 of training")
+    return range(seed, seed + count)
 
 
-def _play_episode(env: Env, policy: Callable[[Observation], Any], seed: int) -> Any:
-    obs, _ = env.reset(seed=seed)
-    if hasattr(policy, "start_episode"):
-        policy.start_episode(env)
-    over = False
-    while not over:
-        # An episode can have no decision, and a policy need not cope with that.
-        action = policy(obs) if "candidates" not in obs or len(obs["candidates"]) else 0
-        obs, _, terminated, truncated, _ = env.step(action)
-        over = terminated or truncated
-    return env._call({"op": "record"})["records"][0]
+def _sweep_text(sweep: Sweep | None) -> str | None:
+    if sweep is None or (isinstance(sweep, str) and sweep):
+        return sweep
+    if isinstance(sweep, Mapping) and len(sweep) == 1:
+        ((key, values),) = sweep.items()
+        if not isinstance(values, str) and hasattr(values, "__iter__"):
+            return f"{key}={','.join(map(str, values))}"
+    raise ValueError(f"sweep is {sweep!r}; give one setting and its values: {{'load': [0.5, 0.9]}}")
 
 
-def _entrants(policies: Policies) -> list[Entrant]:
-    if policies is None:
-        return []
-    if isinstance(policies, Mapping):
-        return [Entrant(name, policy) for name, policy in policies.items()]
-    if isinstance(policies, str | os.PathLike):
-        return [Entrant(None, policies)]
-    if isinstance(policies, Sequence):
-        return [entrant for policy in policies for entrant in _entrants(policy)]
-    if not callable(policies):
-        raise TypeError(f"a policy is a function or a name, not {policies!r}")
-    name = getattr(policies, "__name__", type(policies).__name__)
-    return [Entrant("policy" if name == "<lambda>" else name, policies)]
+def _at_point(settings: dict[str, Any], key: str, value: str) -> dict[str, Any]:
+    if not key:
+        return settings
+    if key in _SWEPT_TYPES:
+        return {**settings, key: _SWEPT_TYPES[key](value)}
+    return {**settings, "set": {**(settings.get("set") or {}), key: value}}
+
+
+def _measure(measures: Measures, records: list[list[list[Any]]]) -> list[dict[str, Any]]:
+    """Return the measures as the server takes them, and add them to each record's own."""
+    measured = [
+        {"name": name, "values": [[[float(of(r)) for r in row] for row in p] for p in records]}
+        for name, of in measures.items()
+    ]
+    flat = [record for point in records for row in point for record in row]
+    for measure in measured:
+        name = measure["name"]
+        if name in flat[0] or name in flat[0]["measures"] or name in ("policy", "member"):
+            raise ValueError(f"the measure {name!r} has the name of a score; give it another")
+        values = (value for point in measure["values"] for row in point for value in row)
+        for record, value in zip(flat, values, strict=True):
+            record["measures"][name] = value
+    return measured
+
+
+def _tabulate(lineup: dict[str, Any], records: list[list[list[Any]]]) -> tuple[Columns, Columns]:
+    episodes, jobs = [], []
+    for point, played in zip(lineup["points"], records, strict=True):
+        values = [p["value"] for p in lineup["points"]]
+        swept = {lineup["sweep"]: _swept_value(point["value"], values)} if lineup["sweep"] else {}
+        for entrant, row in zip(point["entrants"], played, strict=True):
+            labels = {"policy": entrant["group"] or entrant["name"], "member": entrant["name"]}
+            episodes += [episode_columns(labels | swept, record) for record in row]
+            jobs += [job_columns(labels | swept, record) for record in row]
+    return stack(episodes), stack(jobs)
+
+
+def _swept_value(text: str, all_texts: list[str]) -> float | str:
+    """Return a number if all the sweep's values are numbers."""
+    try:
+        return [float(other) for other in all_texts][all_texts.index(text)]
+    except ValueError:
+        return text
+
+
+def _evaluate_suite(play_all: PlayAll, request: Request, settings: dict[str, Any]) -> Comparison:
+    """Evaluate on each benchmark. A workload is the data of those that need some."""
+    if request.report is not None or request.jobs_csv is not None:
+        raise ValueError("report and jobs_csv are of one benchmark, so name one in place of 'all'")
+    results, skipped = {}, []
+    for b in benchmarks(address=settings.get("address"), token=settings.get("token")):
+        workload = settings.get("workload") if b["needs_data"] else None
+        if b["needs_data"] and workload is None:
+            skipped.append(f"\n{b['name']} was skipped: it needs {b['data']}, given as workload.\n")
+            continue
+        own = {**settings, "benchmark": b["name"], "workload": workload}
+        results[b["name"]] = evaluate_with(play_all, request, own)
+
+    def labelled(name: str, columns: Columns) -> Columns:
+        return {"benchmark": np.full(len(columns["seed"]), name, object), **columns}
+
+    return Comparison(
+        "\n".join(result.table for result in results.values()) + "".join(skipped),
+        {"benchmarks": [{"name": name, **result.json} for name, result in results.items()]},
+        "\n".join(result.markdown for result in results.values()),
+        "\n".join(result.latex for result in results.values()),
+        stack([labelled(name, result.episodes) for name, result in results.items()]),
+        stack([labelled(name, result.jobs) for name, result in results.items()]),
+    )

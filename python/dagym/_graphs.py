@@ -1,14 +1,17 @@
 """Graph observations: decoding the packed form, and splitting and joining batches."""
 
+import struct
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 Observation = dict[str, Any]
 """NumPy arrays by name. docs/python.md lists them."""
 
-_FLOAT, _INT = np.dtype("<f4"), np.dtype("<i4")
+_FLOAT, _DOUBLE, _INT = np.dtype("<f4"), np.dtype("<f8"), np.dtype("<i4")
+_SIZES = struct.Struct("<6i")
 
 # For each tensor of variable size, the kind of row that it runs over.
 _ROWS = {
@@ -28,7 +31,7 @@ _REFERS = {"edges": "stage", "stage_job": "job", "candidates": "stage"}
 
 
 class Decoder:
-    """Turns packed observations into views of two fresh, writable buffers."""
+    """Turns packed observations into views of fresh, writable buffers."""
 
     def __init__(self, columns: Mapping[str, Sequence[str]], options: bool) -> None:
         self._widths = [len(columns[kind]) for kind in ("stage", "job", "global", "option")]
@@ -36,10 +39,28 @@ class Decoder:
 
     def decode(self, packed: Mapping[str, Any], joined: bool) -> Observation:
         """Decode a batch if joined is set, and else the one graph that it holds."""
-        n, stages, edges, jobs, candidates, options = packed["sizes"]
-        stage_width, job_width, global_width, option_width = self._widths
         floats = np.frombuffer(bytearray(packed["floats"]), _FLOAT)
         ints = np.frombuffer(bytearray(packed["ints"]), _INT)
+        return self._split(packed["sizes"], floats, ints, joined)
+
+    def decode_flat(self, flat: NDArray[np.uint8]) -> tuple[Observation, Any, Any]:
+        """Return a flat step's batch, its rewards, times and elapsed times, and its flags."""
+        sizes = n, stages, _, jobs, _, options = _SIZES.unpack_from(flat.data)
+        stage_width, job_width, global_width, option_width = self._widths
+        count = stages * stage_width + jobs * job_width + n * global_width + options * option_width
+        first_float = _SIZES.size + 3 * 8 * n
+        first_int = first_float + 4 * count
+        floats, ints = flat[first_float:first_int].view(_FLOAT), flat[first_int : -3 * n].view(_INT)
+        # These are copied, so that keeping a reward does not keep the whole observation.
+        numbers = flat[_SIZES.size : first_float].view(_DOUBLE).reshape(3, n).copy()
+        flags = flat[-3 * n :].reshape(3, n).astype(bool)
+        return self._split(sizes, floats, ints, True), numbers, flags
+
+    def _split(
+        self, sizes: Sequence[int], floats: NDArray[Any], ints: NDArray[Any], joined: bool
+    ) -> Observation:
+        n, stages, edges, jobs, candidates, options = sizes
+        stage_width, job_width, global_width, option_width = self._widths
         # This runs at every step, so it is unrolled: f and i are where the last tensor ended.
         obs: Observation = {
             "stage_features": floats[: (f := stages * stage_width)].reshape(stages, stage_width),

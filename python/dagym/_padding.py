@@ -1,7 +1,6 @@
 """The padded view: graphs as arrays of fixed shape, with the candidates in the first rows."""
 
 import operator
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from dagym._errors import warn
 from dagym._graphs import Observation
 from dagym._spaces import features
 
@@ -95,11 +95,9 @@ class Padding:
     def _warn(self, stages: int) -> None:
         self._warned = True
         limit = f"max_stages={self.stages}" if stages > self.stages else f"max_edges={self._edges}"
-        warnings.warn(
+        warn(
             f"a graph of {stages} stages overflows the padded view's {limit}; "
-            "info['overflow'] counts what is left out at each step",
-            RuntimeWarning,
-            stacklevel=2,
+            "info['overflow'] counts what is left out at each step"
         )
 
 

@@ -13,19 +13,19 @@ from dagym._commands import command_path
 from dagym._errors import ServerError
 
 _EXIT_SECONDS = 2
+_FRAME_BYTES = 1 << 30
 
 
 class PrivateServer:
     """A running envserver. Only the holder of `token` can use it, so it may read any file."""
 
-    def __init__(self, workers: int | None) -> None:
+    def __init__(self) -> None:
         try:
             command = [command_path("envserver"), "--watch-stdin", f"--parent={os.getpid()}"]
         except FileNotFoundError as error:
             raise ServerError(str(error)) from None
         command += [f"--allow={root}" for root in _roots()]
-        if workers is not None:
-            command.append(f"--workers={min(workers, os.cpu_count() or 1)}")
+        command += [f"--max-frame-bytes={_FRAME_BYTES}", f"--max-memory-bytes={_memory_bytes()}"]
         self.token = secrets.token_hex()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with tempfile.TemporaryDirectory() as folder:
@@ -47,12 +47,22 @@ class PrivateServer:
             self.stop()
             raise ServerError(f"the dagym server did not start: {cause}")
 
+    def remove_socket(self) -> None:
+        """Call this once connected. Nothing is then left behind, whichever process is killed."""
+        kind, _, path = self.address.partition(":")
+        if kind == "unix":
+            with suppress(OSError):
+                Path(path).unlink()
+                Path(path).parent.rmdir()
+
     def obituary(self) -> str:
         """Say how the process ended."""
         try:
             status = self.process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
             return "it closed the connection"
+        if self._log.closed:
+            return "it was stopped"
         self._log.seek(0)
         last_words = self._log.read(2000).decode(errors="replace").strip()
         end = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
@@ -71,6 +81,13 @@ class PrivateServer:
             self.process.wait(_EXIT_SECONDS)
         self.process.kill()
         self.process.wait()
+
+
+def _memory_bytes() -> int:
+    """A server with one user may take all of the machine's memory."""
+    if sys.platform == "win32":
+        return 1 << 40
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
 def _roots() -> list[str]:

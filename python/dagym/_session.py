@@ -1,18 +1,15 @@
 """A connection with its environments made: what Env, VectorEnv and evaluate share."""
 
-import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dagym._connection import Connection
-
-# Any other keyword is a setting of the model.
-_MAKE_KEYS = {"env", "workload", "scenario", "jobs", "interval", "load", "holdout", "held_out"}
-_MAKE_KEYS |= {"seed", "options", "trace"}
+from dagym._errors import RequestError, warn
+from dagym._keywords import FIXED_KEYS, choice, wire_seed
 
 RENDER_MODES = ["rgb_array", "svg"]
 
@@ -20,35 +17,43 @@ RENDER_MODES = ["rgb_array", "svg"]
 class Session:
     """`made` is the reply to make. `fixed` has keys of that request that users cannot choose."""
 
-    def __init__(self, settings: Mapping[str, Any], cores: int | None = None, **fixed: Any) -> None:
+    def __init__(self, settings: Mapping[str, Any], **fixed: Any) -> None:
         settings = dict(settings)
         address, token = settings.pop("address", None), settings.pop("token", None)
-        self.connection = Connection(address, token, cores or settings.get("workers"))
+        request = {key: settings.pop(key) for key in FIXED_KEYS & settings.keys()}
+        # As in all of Gymnasium, environments with no seed differ from each other.
+        seed = request.get("seed")
+        request["seed"] = secrets.randbits(62) if seed is None else wire_seed(seed)
+        request |= choice(settings)
+        self.connection = Connection(address, token)
         self.call, self.close = self.connection.call, self.connection.close
+        self._warned: set[str] = set()
         try:
-            self.made = self.call({"op": "make", **self._request(settings), **fixed})
-        except BaseException:
+            self.made = self.call({"op": "make", **request, **fixed})
+        except BaseException as error:
             self.close()
+            if isinstance(error, RequestError) and 'setting "workers"' in str(error):
+                error.args = (f"{error}. For the cores that the server uses, give threads.",)
             raise
 
-    def _request(self, settings: dict[str, Any]) -> dict[str, Any]:
-        request = {key: settings.pop(key) for key in _MAKE_KEYS & settings.keys()}
-        if isinstance(request.get("workload"), Mapping):
-            text = json.dumps(request["workload"], default=lambda value: value.tolist())
-            request["workload"] = text.encode()
-        if request.get("seed") is None:
-            # As in all of Gymnasium, environments with no seed differ from each other.
-            request["seed"] = secrets.randbits(62)
-        if "workers" not in self._setting_names(request.get("env")):
-            settings.pop("workers", None)
-        chosen = settings.pop("set", None) or {}
-        if twice := sorted(chosen.keys() & settings.keys()):
-            raise ValueError(f"{twice[0]} is given both as a keyword and in set")
-        return {**request, "set": {**chosen, **settings}}
+    def warn_once(self, *messages: str) -> None:
+        for message in messages:
+            if message not in self._warned:
+                self._warned.add(message)
+                warn(message)
 
-    def _setting_names(self, name: str | None) -> list[str]:
-        models = [m for m in self.connection.hello["models"] if m["name"] == str(name).lower()]
-        return [setting["name"] for model in models for setting in model["settings"]]
+    def warn_of_repair(self) -> None:
+        self.warn_once(
+            "an illegal action was replaced by a legal one; info['repaired'] tells of each, "
+            "and strict=True raises in its place"
+        )
+
+    def reset(self, **keys: Any) -> dict[str, Any]:
+        reply = self.call({"op": "reset", **keys})
+        if "made" in reply:
+            self.made.update(reply["made"])
+            self.warn_once(*self.made["warnings"])
+        return reply
 
     def columns(self) -> dict[str, list[str]]:
         return {
@@ -61,10 +66,11 @@ class Session:
         return {key: tensor(reply[key]) for key in keys}
 
     def records(self) -> list[dict[str, Any]]:
-        records: list[dict[str, Any]] = self.call({"op": "record"})["records"]
-        for record in records:
-            record.update({key: tensor(record[key]) for key in ("jobs", "spans") if key in record})
-        return records
+        return [decode_record(record) for record in self.call({"op": "record"})["records"]]
+
+    def snapshots(self, envs: Sequence[int] | None = None) -> list[bytes]:
+        snapshots: list[bytes] = self.call({"op": "snapshot", "envs": envs})["snapshots"]
+        return snapshots
 
     def timelines(self, render_mode: str) -> list[Any]:
         if render_mode == "svg":
@@ -75,19 +81,40 @@ class Session:
 
 
 def open_environments(
-    settings: dict[str, Any], count: int, autoreset: str, strict: bool, render_mode: str | None
+    settings: dict[str, Any], strict: bool, render_mode: str | None, **fixed: Any
 ) -> Session:
     if render_mode is not None:
         if render_mode not in RENDER_MODES:
             raise ValueError(f"render_mode is {render_mode!r}; it must be one of {RENDER_MODES}")
         settings = {**settings, "trace": True}
-    return Session(settings, n=count, autoreset=autoreset, repair=not strict, packed=True)
+    session = Session(settings, repair=not strict, packed=True, **fixed)
+    try:
+        session.warn_once(*session.made["warnings"])
+    except BaseException:  # A filter can turn a warning into an error.
+        session.close()
+        raise
+    return session
 
 
 def tensor(wire: Mapping[str, Any]) -> NDArray[Any]:
     return np.frombuffer(bytearray(wire["data"]), wire["dtype"]).reshape(wire["shape"])
 
 
+def decode_record(record: dict[str, Any]) -> dict[str, Any]:
+    tensors = {key: tensor(record[key]) for key in ("jobs", "job_terms", "spans") if key in record}
+    return record | tensors
+
+
 def scores_info(scores: dict[str, Any]) -> dict[str, Any]:
     """Gymnasium's vectors gather a Python int as an int64, which a seed can overflow."""
     return {**scores, "seed": np.uint64(scores["seed"])}
+
+
+def start_info(reply: Mapping[str, Any], k: int) -> dict[str, Any]:
+    """Return the info of the k-th environment of a reset or a restore."""
+    return {
+        "time": reply["time"][k],
+        "seed": np.uint64(reply["seeds"][k]),
+        "machines": reply["machines"][k],
+        "load": reply["load"][k],
+    }

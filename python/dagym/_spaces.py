@@ -75,3 +75,11 @@ def pair_space(bounds: Mapping[str, int]) -> spaces.MultiDiscrete:
     return spaces.MultiDiscrete(
         [bounds["jobs"] * bounds["stages"] + 1, bounds["options"] + 1], start=[-1, -1]
     )
+
+
+def covering(space: spaces.MultiDiscrete, bounds: Mapping[str, int]) -> spaces.MultiDiscrete:
+    """Return the space of pairs, or a wider one if settings have changed and it falls short."""
+    needed = pair_space(bounds)
+    if (needed.nvec <= space.nvec).all():
+        return space
+    return spaces.MultiDiscrete(np.maximum(needed.nvec, space.nvec), start=[-1, -1])

@@ -1,7 +1,7 @@
 """Many environments, stepped in one round trip."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium
@@ -13,10 +13,12 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from dagym._env import Env, PolicyName
-from dagym._graphs import Decoder, Observation, join, unbatch
+from dagym._graphs import Decoder, Observation, unbatch
+from dagym._keywords import choice, no_type_errors, wire_seed
 from dagym._padding import Padding, check_view, default_stages
-from dagym._session import open_environments, scores_info
-from dagym._spaces import graph_space, pair_space
+from dagym._session import open_environments, scores_info, start_info
+from dagym._spaces import covering, graph_space, pair_space
+from dagym._tokens import HiddenSpec
 
 _AUTORESET = {
     AutoresetMode.NEXT_STEP: "next_step",
@@ -29,17 +31,23 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
     """num_envs environments with the keywords and methods of Env, on all the server's cores.
 
     In the graph view an observation is all their graphs joined into one, with offsets, and
-    actions have the shape [num_envs, 2], or [num_envs] for default options.
+    actions have the shape [num_envs, 2], or [num_envs] for default options. `each` has a dict of
+    keywords for each environment, which take the place of the common ones.
     """
 
     metadata = {**Env.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
+    spec = HiddenSpec()  # type: ignore[assignment]
+
+    @no_type_errors()
     def __init__(
         self,
         num_envs: int = 1,
-        env: str = "spark",
+        env: str | None = None,
         *,
+        each: Sequence[Mapping[str, Any]] | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         view: str = "graph",
         max_stages: int | None = None,
         max_edges: int | None = None,
@@ -51,19 +59,22 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         check_view(view, max_stages, max_edges, options)
         if num_envs < 1:
             raise ValueError(f"num_envs is {num_envs}; it must be at least 1")
+        self.num_envs, self.render_mode = num_envs, render_mode
         mode = AutoresetMode(autoreset_mode)
         settings.update(env=env, options=options)
-        self._session = open_environments(settings, num_envs, _AUTORESET[mode], strict, render_mode)
+        fixed = {"n": num_envs, "autoreset": _AUTORESET[mode], "flat": True}
+        fixed["each"] = None if each is None else self._changes({"each": each})
+        # As in gymnasium.make, -1 means no limit.
+        fixed["max_episode_steps"] = None if max_episode_steps == -1 else max_episode_steps
+        self._session = open_environments(settings, strict, render_mode, **fixed)
         self._call = self._session.call
-        self.num_envs, self.render_mode = num_envs, render_mode
         self.metadata = {**self.metadata, "autoreset_mode": mode}
         self.description: dict[str, Any] = self._session.made
         self.columns: dict[str, list[str]] = self._session.columns()
-        self._decode = Decoder(self.columns, options).decode
+        self._decoder = Decoder(self.columns, options)
         self._padding: Padding | None = None
         self._masks: NDArray[np.bool_] | None = None
-        self._last_packed: dict[str, Any] | None = None
-        self._newer: dict[int, Observation] = {}
+        self._began = False
         bounds = self.description["bounds"]
         if view == "padded":
             self._padding = Padding(max_stages or default_stages(bounds), max_edges)
@@ -82,37 +93,56 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
-        """Environment i plays seed + i, or seed[i]. options["reset_mask"] picks which reset."""
-        seeds: list[int | None]
-        if seed is None:
-            seeds = [None] * self.num_envs
-        elif isinstance(seed, Sequence | np.ndarray):
-            seeds = self._one_each("seed", list(seed))
-        else:
-            first = operator.index(seed)
-            super().reset(seed=first)
-            seeds = list(range(first, first + self.num_envs))
-        mask = (options or {}).get("reset_mask")
-        if mask is None or np.all(self._one_each("reset_mask", mask)):
-            return self._begin(self._call({"op": "reset", "seeds": seeds}))
-        return self._reset_some(np.flatnonzero(mask).tolist(), seeds)
+        """Environment i plays seed + i, or seed[i].
+
+        In options, "reset_mask" picks which environments reset. Other keys change what those play
+        from now on, as in Env.reset, and "each" has a dict of such changes for each environment.
+        """
+        options = dict(options or {})
+        mask = options.pop("reset_mask", None)
+        envs = list(range(self.num_envs))
+        if mask is not None:
+            envs = np.flatnonzero(self._one_each("reset_mask", mask)).tolist()
+        if len(envs) < self.num_envs and not self._began:
+            raise ResetNeeded("the first reset must be of all environments")
+        seeds, changes = self._seeds(seed), self._changes(options) if options else None
+        each = changes and [changes[i] for i in envs]
+        reply = self._session.reset(envs=envs, seeds=[seeds[i] for i in envs], each=each or None)
+        if changes and isinstance(self.single_action_space, spaces.MultiDiscrete):
+            wider = covering(self.single_action_space, self.description["bounds"])
+            if wider is not self.single_action_space:
+                self.single_action_space = wider
+                self.action_space = batch_space(wider, self.num_envs)
+        if len(envs) < self.num_envs:
+            reply["observation"] = self._call({"op": "observe"})["observation"]
+        return self._begin(reply, envs)
 
     def step(
         self, actions: Any
     ) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
-        reply = self._call({"op": "step", "actions": self._pairs(actions)})
-        terminated = np.array(reply["terminated"], bool)
-        truncated = np.array(reply["truncated"], bool)
-        info = self._for_all(
-            time=np.array(reply["time"], float),
-            elapsed=np.array(reply["elapsed"], float),
-            finished=np.fromiter(reply["finished"], object, self.num_envs),
-            repaired=np.array(reply["repaired"], bool),
-        )
+        reply = self._call({"op": "step", "actions": self._pairs(actions)}, True)
+        batch, (rewards, time, elapsed), flags = self._decoder.decode_flat(reply["flat"])
+        terminated, truncated, repaired = flags
+        masks = np.ones((5, self.num_envs), bool)
+        info = {
+            "time": time,
+            "elapsed": elapsed,
+            "finished": np.fromiter(reply["finished"], object, self.num_envs),
+            "finish_times": np.fromiter(reply["finish_times"], object, self.num_envs),
+            "repaired": repaired,
+            "_time": masks[0],
+            "_elapsed": masks[1],
+            "_finished": masks[2],
+            "_finish_times": masks[3],
+            "_repaired": masks[4],
+        }
+        if np.count_nonzero(repaired):
+            self._session.warn_of_repair()
         if "scores" in reply:
             self._add_endings(reply, np.flatnonzero(terminated | truncated).tolist(), info)
-        obs = self._observe(reply, info)
-        return obs, np.array(reply["reward"], float), terminated, truncated, info
+        if "seeds" in reply:
+            self._add_restarts(reply, info)
+        return self._in_view(batch, info), rewards, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return which actions of the padded view are legal, with a row for each environment."""
@@ -141,16 +171,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         return self._session.records()
 
     def snapshot(self) -> list[bytes]:
-        snapshots: list[bytes] = self._call({"op": "snapshot"})["snapshots"]
-        return snapshots
+        return self._session.snapshots()
 
     def restore(
         self, snapshots: bytes | Sequence[bytes], *, seeds: Sequence[int | None] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Put each environment in its snapshot, or all in one. Seeds draw their futures anew."""
         listed = [snapshots] if isinstance(snapshots, bytes) else list(snapshots)
-        each = None if seeds is None else list(seeds)
-        return self._begin(self._call({"op": "restore", "snapshots": listed, "seeds": each}))
+        each = None if seeds is None else [wire_seed(seed) for seed in seeds]
+        return self._begin(
+            self._call({"op": "restore", "snapshots": listed, "seeds": each}), range(self.num_envs)
+        )
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
@@ -168,6 +199,25 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
             raise ValueError(f"{name} has {len(values)} entries for {self.num_envs} environments")
         return values
 
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if isinstance(seed, Sequence | np.ndarray):
+            return [wire_seed(own) for own in self._one_each("seed", seed)]
+        first = operator.index(seed)
+        seeds = [wire_seed(first + i) for i in range(self.num_envs)]
+        super().reset(seed=first)
+        return seeds
+
+    def _changes(self, options: dict[str, Any]) -> list[dict[str, Any]]:
+        """Return each environment's keys: the common ones, then its own from "each"."""
+        each = options.pop("each", None)
+        if each is None:
+            return [choice(options)] * self.num_envs
+        if isinstance(each, Mapping):
+            raise ValueError("each is a list, with a dict of keywords for each environment")
+        return [choice({**options, **(own or {})}) for own in self._one_each("each", each)]
+
     def _pairs(self, actions: Any) -> Any:
         actions = np.asarray(actions)
         if self._padding is not None:
@@ -176,36 +226,26 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
             return [(candidate, -1) for candidate in actions.tolist()]
         return actions.tolist()
 
-    def _for_all(self, **arrays: NDArray[Any]) -> dict[str, Any]:
-        """Add the masks by which Gymnasium tells which environments have each key."""
-        everyone = np.ones(self.num_envs, bool)
-        return arrays | {f"_{key}": everyone.copy() for key in arrays}
-
-    def _begin(self, reply: dict[str, Any]) -> tuple[Observation, dict[str, Any]]:
-        seeds = np.array(reply["seeds"], np.uint64)
-        info = self._for_all(time=np.array(reply["time"], float), seed=seeds)
-        return self._observe(reply, info), info
-
-    def _reset_some(
-        self, envs: list[int], seeds: list[int | None]
+    def _begin(
+        self, reply: dict[str, Any], envs: Sequence[int]
     ) -> tuple[Observation, dict[str, Any]]:
-        if self._last_packed is None:
-            raise ResetNeeded("the first reset must be of all environments")
+        self._began = True
         info: dict[str, Any] = {}
-        if envs:
-            reply = self._call({"op": "reset", "envs": envs, "seeds": [seeds[i] for i in envs]})
-            for k, graph in enumerate(unbatch(self._decode(reply["observation"], True))):
-                self._newer[envs[k]] = graph
-                began = {"time": reply["time"][k], "seed": np.uint64(reply["seeds"][k])}
-                self._add_info(info, began, envs[k])
-        graphs = unbatch(self._decode(self._last_packed, True))
-        batch = join([self._newer.get(i, graph) for i, graph in enumerate(graphs)])
-        return self._in_view(batch, info), info
+        for k, i in enumerate(envs):
+            self._add_info(info, start_info(reply, k), i)
+        obs = self._in_view(self._decoder.decode(reply["observation"], True), info)
+        if "overflow" in info:
+            info["_overflow"] = np.isin(np.arange(self.num_envs), envs)
+        return obs, info
 
     def _add_endings(self, reply: dict[str, Any], ended: list[int], info: dict[str, Any]) -> None:
         endings: list[dict[str, Any]] = [{"scores": scores_info(s)} for s in reply["scores"]]
         if "final_observation" in reply:
-            final = self._decode(reply["final_observation"], True)
+            for i, ending in zip(ended, endings, strict=True):
+                ending |= {"time": ending["scores"]["end"], "elapsed": float(info["elapsed"][i])}
+                ending |= {key: info[key][i] for key in ("finished", "finish_times")}
+                ending["repaired"] = bool(info["repaired"][i])
+            final = self._decoder.decode(reply["final_observation"], True)
             if self._padding is not None:
                 final, overflow = self._padding.pad(final)
                 for ending, lost in zip(endings, overflow.tolist(), strict=True):
@@ -215,15 +255,19 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         for i, ending in zip(ended, endings, strict=True):
             self._add_info(info, ending, i)
 
-    def _observe(self, reply: dict[str, Any], info: dict[str, Any]) -> Observation:
-        # A reset of some environments must repeat the graphs of the others.
-        self._last_packed, self._newer = reply["observation"], {}
-        return self._in_view(self._decode(reply["observation"], True), info)
+    def _add_restarts(self, reply: dict[str, Any], info: dict[str, Any]) -> None:
+        """An environment that was reset by itself has the info of a reset, as in Gymnasium."""
+        starts = {**reply, "time": info["time"]}
+        for i, seed in enumerate(reply["seeds"]):
+            if seed is not None:
+                self._add_info(info, start_info(starts, i), i)
+                for key in ("_elapsed", "_finished", "_finish_times", "_repaired"):
+                    info[key][i] = False
 
     def _in_view(self, batch: Observation, info: dict[str, Any]) -> Observation:
         if self._padding is None:
             return batch
         padded, overflow = self._padding.pad(batch)
-        info.update(self._for_all(overflow=overflow))
+        info.update(overflow=overflow, _overflow=np.ones(self.num_envs, bool))
         self._masks = padded["action_mask"].astype(bool)
         return padded

@@ -1,29 +1,26 @@
 """dagym.evaluate, spread over a Ray cluster. It needs the extra dagym[ray]."""
 
-from collections.abc import Sequence
+import dataclasses
+import os
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 import ray
 
-from dagym import _evaluate
-from dagym._env import PolicyName
+from dagym._comparison import Comparison
+from dagym._entrants import Policies, Policy
 from dagym._errors import ServerError
+from dagym._evaluate import Match, Request, evaluate_with, open_session
+from dagym._players import play_snapshots
 from dagym._session import Session
 
 __all__ = ["evaluate"]
 
 
 def evaluate(
-    policy: _evaluate.Policies = None,
-    *,
-    baselines: Sequence[PolicyName] | None = None,
-    episodes: int = 30,
-    seed: int = 1000,
-    episodes_per_task: int = 10,
-    **settings: Any,
-) -> _evaluate.Comparison:
+    policy: Policies = None, *, episodes_per_task: int = 10, **arguments: Any
+) -> Comparison:
     """Return what dagym.evaluate returns, playing the episodes as Ray tasks of one CPU each.
 
     Call ray.init first. Every node needs dagym, and any file that the arguments name.
@@ -33,26 +30,38 @@ def evaluate(
         raise RuntimeError("call ray.init before dagym.ray.evaluate")
     if episodes_per_task < 1:
         raise ValueError(f"episodes_per_task is {episodes_per_task}; it must be at least 1")
-    spread = partial(_spread, episodes_per_task)
-    return _evaluate.evaluate_with(spread, policy, baselines, episodes, seed, settings)
+    names = {field.name for field in dataclasses.fields(Request)} & arguments.keys()
+    request = Request(policy, **{name: arguments.pop(name) for name in names})
+    return evaluate_with(partial(_spread, episodes_per_task), request, arguments)
 
 
-def _spread(
-    size: int, _: Session, entrants: list[_evaluate.Entrant], seeds: range, settings: dict[str, Any]
-) -> list[_evaluate.Result]:
+def _spread(size: int, session: Session, matches: list[Match]) -> list[list[bytes] | None]:
     task = ray.remote(num_cpus=1, retry_exceptions=[ServerError])(_play)
-    shares = [seeds[first : first + size] for first in range(0, len(seeds), size)]
-    shared = ray.put(settings)
-    pending = [
-        [task.remote(entrant, share, shared) for share in shares]
-        for entrant in map(ray.put, entrants)
-    ]
+
+    def begin(match: Match) -> list[Any]:
+        policy, settings = ray.put(match.policy), ray.put({**match.settings, "threads": 1})
+        firsts = range(0, len(match.seeds), size)
+        return [task.remote(policy, match.seeds[i : i + size], settings) for i in firsts]
+
+    # A baseline decides about as quickly as the driver could replay its actions.
+    pending = [None if _is_baseline(session, match.policy) else begin(match) for match in matches]
     return [
-        {**parts[0], "records": [record for part in parts for record in part["records"]]}
-        for parts in map(ray.get, pending)
+        None if tasks is None else [snapshot for part in ray.get(tasks) for snapshot in part]
+        for tasks in pending
     ]
 
 
-def _play(entrant: _evaluate.Entrant, seeds: range, settings: dict[str, Any]) -> _evaluate.Result:
-    with closing(_evaluate.open_session(settings, cores=1)) as session:
-        return _evaluate.play(session, entrant, seeds, settings)
+def _is_baseline(session: Session, policy: Policy) -> bool:
+    models = session.connection.hello["models"]
+    (model,) = (model for model in models if model["name"] == session.made["env"])
+    names = [baseline["name"] for baseline in model["baselines"]]
+    return isinstance(policy, str) and policy.partition(":")[0].lower() in names
+
+
+def _play(policy: Policy, seeds: range, settings: dict[str, Any]) -> list[bytes]:
+    if not isinstance(policy, str | os.PathLike):
+        return play_snapshots(policy, seeds, settings)
+    with closing(open_session(settings)) as session:
+        request = {"op": "play", "policies": [policy], "seeds": list(seeds), "replayable": True}
+        (result,) = session.call(request)["results"]
+    return [record["snapshot"] for record in result["records"]]

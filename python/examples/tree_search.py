@@ -1,14 +1,13 @@
 """Improves on a baseline by searching a tree of snapshots, without seeing the real future."""
 
 import argparse
-from contextlib import closing
 from typing import Any
 
 import numpy as np
 
 import dagym
 
-SETTINGS: dict[str, Any] = {"scenario": "batch", "jobs": 4, "executors": 10}
+SETTINGS: dict[str, Any] = {"scenario": "batch", "jobs": 6, "executors": 10}
 BASELINE = "fifo"
 FUTURES = 4
 
@@ -16,11 +15,11 @@ FUTURES = 4
 class TreeSearch:
     """Tries a stage of each job, `depth` decisions deep. The baseline plays on from the leaves.
 
-    `worlds` holds a few copies of a node, each with its own draws of the tasks' lengths.
+    The server plays all the rollouts below a node in one request. `scratch` walks the inner nodes.
     """
 
-    def __init__(self, worlds: dagym.VectorEnv, depth: int) -> None:
-        self.worlds, self.depth = worlds, depth
+    def __init__(self, scratch: dagym.Env, depth: int) -> None:
+        self.scratch, self.depth = scratch, depth
 
     def start_episode(self, env: dagym.Env) -> None:
         self.env = env
@@ -29,31 +28,26 @@ class TreeSearch:
         choices = branches(obs)
         if len(choices) == 1:
             return choices[0]
-        self.worlds.restore(
-            self.env.snapshot(), seeds=self.env.np_random.integers(2**62, size=FUTURES).tolist()
-        )
-        root = self.worlds.snapshot()
-        return max(choices, key=lambda choice: self.value(root, choice, self.depth))
+        # All choices meet the same futures, so that luck does not decide between them.
+        seeds = self.env.np_random.integers(2**62, size=FUTURES).tolist()
+        return choices[self.costs(self.env.snapshot(), choices, seeds, self.depth).argmin()]
 
-    def value(self, node: list[bytes], choice: int, depth: int) -> float:
-        """Return the mean reward to come after a choice, with the best choices below it."""
-        self.worlds.restore(node)
-        obs, rewards, terminated, truncated, _ = self.worlds.step([choice] * FUTURES)
-        over = terminated | truncated
-        choices, *others = map(branches, dagym.unbatch(obs))
-        # The tree grows only while all the worlds offer the same choices.
-        if depth == 1 or over.any() or any(other != choices for other in others):
-            return float(rewards.mean()) + self.rollout(over)
-        child = self.worlds.snapshot()
-        return float(rewards.mean()) + max(self.value(child, c, depth - 1) for c in choices)
+    def costs(self, node: bytes, choices: list[int], seeds: list[int], depth: int) -> Any:
+        """Return the mean cost to come after each choice, with the best choices below it."""
+        if depth == 1:
+            return self.scratch.rollout(BASELINE, seeds, choices, snapshot=node).mean(axis=1)
+        costs = [[self.descend(node, choice, seed, depth) for seed in seeds] for choice in choices]
+        return np.mean(costs, axis=1)
 
-    def rollout(self, over: Any) -> float:
-        total = np.zeros(FUTURES)
-        while not over.all():
-            _, rewards, terminated, truncated, _ = self.worlds.step(self.worlds.act(BASELINE))
-            total += np.where(over, 0, rewards)
-            over = over | terminated | truncated
-        return float(total.mean())
+    def descend(self, node: bytes, choice: int, seed: int, depth: int) -> float:
+        # With a seed, the restored node keeps nothing that the scheduler does not know.
+        self.scratch.restore(node, seed=seed)
+        obs, reward, terminated, truncated, _ = self.scratch.step(choice)
+        if terminated or truncated:
+            return -reward
+        seeds = [seed + 1 + i for i in range(FUTURES)]
+        below = self.costs(self.scratch.snapshot(), branches(obs), seeds, depth - 1)
+        return float(below.min()) - reward
 
 
 def branches(obs: dagym.Observation) -> list[int]:
@@ -65,11 +59,11 @@ def branches(obs: dagym.Observation) -> list[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--depth", type=int, default=2)
-    parser.add_argument("--quick", action="store_true", help="two episodes of two jobs")
+    parser.add_argument("--quick", action="store_true", help="two episodes of three jobs")
     args = parser.parse_args()
-    settings, episodes = ({**SETTINGS, "jobs": 2}, 2) if args.quick else (SETTINGS, 10)
-    with closing(dagym.VectorEnv(FUTURES, **settings)) as worlds:
-        search = TreeSearch(worlds, args.depth)
+    settings, episodes = ({**SETTINGS, "jobs": 3}, 2) if args.quick else (SETTINGS, 10)
+    with dagym.Env(**settings) as scratch:
+        search = TreeSearch(scratch, args.depth)
         print(dagym.evaluate(search, baselines=[BASELINE, "fair"], episodes=episodes, **settings))
 
 

@@ -6,8 +6,10 @@ import pytest
 
 import dagym
 
+MODELS = [spec.name for spec in gymnasium.registry.values() if spec.namespace == "dagym"]
 
-@pytest.fixture(params=["Spark", "Packing", "Queues", "Sharing"])
+
+@pytest.fixture(params=MODELS)
 def model(request):
     return request.param
 

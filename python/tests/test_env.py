@@ -1,6 +1,7 @@
 import copy
 import json
 import pickle
+import warnings
 
 import gymnasium
 import numpy as np
@@ -19,7 +20,7 @@ TWO_STAGES = {
 BY_HAND = {"scenario": "trace", "jobs": 1, "executors": 2, "move_delay": 0, "warmup_delay": 0}
 
 
-@pytest.mark.filterwarnings("error", "ignore:.*overflows the padded view")
+@pytest.mark.filterwarnings("error", "ignore:.*overflows the padded view", "ignore:an illegal")
 @pytest.mark.parametrize(
     "view", [{}, {"options": True}, {"view": "padded"}, {"view": "padded", "max_edges": 512}]
 )
@@ -176,7 +177,7 @@ def test_render_draws_the_timeline(make, model):
 
 def test_settings_by_keyword_and_by_set(make):
     assert make(executors=np.int64(7)).description["machines"] == 7
-    assert make(set={"executors": 8}, workers=1).description["machines"] == 8
+    assert make(set={"executors": 8}, threads=1).description["machines"] == 8
     assert make("Queues", workers=90).description["machines"] == 90
 
 
@@ -189,6 +190,12 @@ def test_settings_by_keyword_and_by_set(make):
         ({"jobs": -1}, "jobs"),
         ({"jobs": 0}, "jobs"),
         ({"load": 0}, "load"),
+        ({"workers": 2}, "give threads"),
+        ({"threads": 0}, "threads"),
+        ({"workload": ""}, "empty"),
+        ({"token": "t"}, "needs address"),
+        ({"seed": -1}, "0 or more"),
+        ({"load": object()}, "wrong type"),
         ({"view": "flat"}, "padded"),
         ({"max_stages": 8}, "padded"),
         ({"view": "padded", "max_stages": 0}, "at least 1"),
@@ -213,3 +220,86 @@ def test_logits_lead_to_the_action_and_only_checkpoints_have_them(make, checkpoi
         obs, *_ = env.step((candidate, option))
     with pytest.raises(dagym.RequestError, match="baseline"):
         env.logits("fair")
+
+
+def test_a_repair_and_an_overload_are_each_warned_of_once(make):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        env = make(load=1.5)
+        env.reset(seed=0)
+        for _ in range(3):
+            assert env.step(999)[4]["repaired"]
+    assert [str(w.message)[:16] for w in caught] == ["the load is 1.50", "an illegal actio"]
+    assert caught[1].filename == __file__
+
+
+def test_a_seed_as_large_as_numpys_entropy(make):
+    seed = 2**127 + 5
+    env, envs = make(), make(num_envs=2)
+    obs, info = env.reset(seed=seed)
+    assert_same(make(seed=seed).reset()[0], obs)
+    assert envs.reset(seed=seed)[1]["seed"].tolist()[0] == info["seed"]
+    assert env.reset(seed=seed + 1)[1]["seed"] != info["seed"]
+    env.restore(env.snapshot(), seed=seed)
+
+
+def test_options_of_a_reset_change_what_is_played_from_then_on(make):
+    env, direct = make(executors=5, interval=900), make(executors=80, load=0.4, jobs=30)
+    env.reset(options={"load": 0.4, "jobs": 30})
+    env.reset(options={"executors": 80})
+    assert_same(env.reset(seed=3)[0], direct.reset(seed=3)[0])
+    assert env.description == direct.description
+    assert env.action_space == direct.action_space
+    with copy.deepcopy(env) as twin:
+        assert twin.snapshot() == direct.snapshot()
+    for options, cause in [({"lode": 1}, "lode"), ({"env": "queues"}, "once made"), (3, "dict")]:
+        with pytest.raises(ValueError, match=cause):
+            env.reset(options=options)
+    assert env.snapshot() == direct.snapshot()
+
+
+def test_ranges_and_mixes_are_drawn_for_each_episode(make):
+    env = make(load_range=(0.3, 0.8), size_range=(5, 80), workloads={"chain": 1, "layered": 2})
+    infos = [env.reset(seed=seed)[1] for seed in range(12)]
+    assert len({info["machines"] for info in infos}) > 3
+    assert all(0.29 < info["load"] < 0.81 for info in infos)
+    assert env.reset(seed=0)[1] == infos[0]
+
+
+def test_finish_times_weights_and_deadlines_give_the_objective(make):
+    env = make(objective="tardiness", weights="1-10", deadlines="1-2")
+    env.reset(seed=0)
+    first = env.state()["jobs"][0]
+    steps = list(follow(env, "fifo"))
+    infos = [step[4] for step in steps]
+    ends = {j: t for i in infos for j, t in zip(i["finished"], i["finish_times"], strict=True)}
+    weights, deadlines, _ = env.record()["job_terms"].T
+    assert (first["weight"], first["arrival"] + first["deadline"]) == (weights[0], deadlines[0])
+    tardiness = sum(weights[job] * max(0, end - deadlines[job]) for job, end in ends.items())
+    assert tardiness > 0
+    assert -sum(step[1] for step in steps) == pytest.approx(tardiness)
+
+
+def test_the_model_is_the_benchmarks_or_the_workloads_own():
+    origin = {"env": "slots", "set": {"slots": "3"}}
+    with dagym.Env(workload={**TWO_STAGES, "origin": origin}) as env:
+        assert (env.description["env"], env.description["machines"]) == ("slots", 3)
+    listed = next(b for b in dagym.benchmarks() if not b["needs_data"])
+    name = f"dagym/{listed['env'].title()}-v0"
+    with gymnasium.make(name, benchmark=listed["name"]) as env:
+        env.reset(seed=listed["seed"])
+        env.step(env.act(listed["baselines"][0]))
+    with pytest.raises(ValueError, match="frozen"):
+        gymnasium.make(name, benchmark=listed["name"], jobs=3)
+
+
+def test_a_rollout_costs_what_stepping_does(make):
+    env = make(scenario="batch")
+    env.reset(seed=0)
+    snapshot, costs = env.snapshot(), env.rollout("srpt", range(3), [0, (1, 0)])
+    assert costs.shape == (2, 3)
+    env.restore(snapshot, seed=2)
+    rewards = [env.step((1, 0))[1], *(step[1] for step in follow(env, "srpt"))]
+    assert costs[1, 2] == pytest.approx(-sum(rewards))
+    # Six jobs wait through all of the first second.
+    assert env.rollout("srpt", [5], horizon=1, snapshot=snapshot).tolist() == [[6]]

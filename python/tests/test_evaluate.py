@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import follow, go_evaluate, run
 
@@ -49,20 +50,23 @@ def test_jobs_finish_when_the_command_says(make, model, tmp_path):
 
 
 def test_the_default_comparison_is_the_commands(model):
-    ours = dagym.evaluate(env=model.lower(), jobs=6, episodes=3)
-    flags = ["--env", model.lower(), "--jobs", 6, "--episodes", 3]
+    ours = dagym.evaluate(env=model.lower(), jobs=6, episodes=3, tune=False)
+    flags = ["--env", model.lower(), "--jobs", 6, "--episodes", 3, "--no-tune"]
     assert ours.table == go_evaluate(*flags)
     assert ours.json == json.loads(go_evaluate(*flags, "--json"))
 
 
 def test_a_python_policy_is_scored_as_its_twin_in_go(model):
-    settings = {"env": model.lower(), "jobs": 6, "episodes": 3}
-    ours = dagym.evaluate({"random": Asking("random")}, baselines=[], **settings)
-    assert ours == dagym.evaluate("random", baselines=[], **settings)
+    settings = {"env": model.lower(), "jobs": 6, "episodes": 3, "baselines": []}
+    ours = dagym.evaluate({"random": Asking("random")}, **settings)
+    theirs = dagym.evaluate("random", **settings)
+    np.testing.assert_equal(ours.episodes, theirs.episodes)
+    np.testing.assert_equal(ours.jobs, theirs.jobs)
 
 
 def test_checkpoints_and_held_out_jobs_are_as_in_the_command(checkpoint):
-    ours = dagym.evaluate(checkpoint, baselines=["fair"], jobs=6, episodes=2, holdout=0.3)
+    with pytest.warns(RuntimeWarning, match="has seen the scored jobs"):
+        ours = dagym.evaluate(checkpoint, baselines=["fair"], jobs=6, episodes=2, holdout=0.3)
     flags = ["--jobs", 6, "--episodes", 2, "--holdout", 0.3, "--json"]
     assert ours.json == json.loads(go_evaluate(*flags, "--policy", f"fair,{checkpoint}"))
     assert ours[os.fspath(checkpoint)]["mean_jct"] > 0
@@ -78,3 +82,114 @@ def test_a_padded_policy_scores_as_the_same_choice_in_the_graph_view():
 def test_an_illegal_action_is_not_scored_silently():
     with pytest.raises(dagym.IllegalActionError):
         dagym.evaluate(lambda obs: 999, baselines=[], jobs=3, episodes=1)
+
+
+SMALL = {"jobs": 6, "episodes": 3, "baselines": ["fair"], "tune": False}
+
+
+def test_policies_of_one_class_get_names_of_their_own():
+    result = dagym.evaluate([Asking("fair"), Asking("fifo"), Asking("srpt")], **SMALL)
+    assert result["Asking-1"]["ratio"] == 1
+    assert len({result[f"Asking-{i}"]["mean_jct"] for i in (1, 2, 3)}) == 3
+    with pytest.raises(ValueError, match="named"):
+        dagym.evaluate({"fair": Asking("fifo")}, **SMALL)
+
+
+def test_a_sweep_its_files_and_its_arrays_are_the_commands(tmp_path):
+    page, ours, theirs = (tmp_path / name for name in ("page.html", "ours.csv", "theirs.csv"))
+    outputs = {"report": page, "jobs_csv": ours}
+    policy = {"fifo": Asking("fifo")}
+    result = dagym.evaluate(policy, sweep={"load": [0.5, 0.8]}, **outputs, **SMALL)
+    flags = ["--jobs", 6, "--episodes", 3, "--policy", "fair,fifo", "--sweep", "load=0.5,0.8"]
+    printed = json.loads(go_evaluate(*flags, "--jobs-csv", theirs, "--json"))
+    assert ours.read_text() == theirs.read_text()
+    assert result["fifo", 0.8]["ratio"] == printed["points"][1]["policies"][1]["ratio"]
+    rows = list(csv.DictReader(theirs.read_text().splitlines()))
+    for key in ("seed", "job", "arrival", "finish", "load"):
+        assert result.jobs[key].tolist() == [float(row[key]) for row in rows]
+    assert {len(column) for column in result.episodes.values()} == {2 * 2 * 3}
+    assert "fifo" in page.read_text()
+    assert "| fifo" in result.markdown
+    assert "\\begin{tabular}" in result.latex
+
+
+def test_no_output_replaces_other_data(tmp_path):
+    log, protected = tmp_path / "batch_task.csv", tmp_path / "old.html"
+    log.write_text("M1,1,j_1")
+    protected.touch(0o444)
+    for outputs, cause in [
+        ({"jobs_csv": log}, "something else"),
+        ({"report": log, "workload": log}, "is an input"),
+        ({"report": protected}, "read-only"),
+        ({"report": ""}, "path of a file"),
+        ({"report": tmp_path / "none" / "a.html"}, "not a folder"),
+        ({"report": tmp_path / "a", "jobs_csv": tmp_path / "a"}, "two outputs"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            dagym.evaluate(**outputs, **SMALL)
+    assert sorted(tmp_path.iterdir()) == [log, protected]
+
+
+def test_a_measure_of_ones_own_is_paired_like_the_mean():
+    def own_mean(record):
+        _, arrival, _, finish = record["jobs"].T
+        return (finish - arrival).mean()
+
+    result = dagym.evaluate("fifo", measures={"own_mean": own_mean}, **SMALL)
+    assert result.episodes["own_mean"] == pytest.approx(result.episodes["mean_jct"])
+    assert "own_mean" in result.table
+    row = result["fifo"]
+    assert row["custom"]["own_mean"]["ratio"] == pytest.approx(row["ratio"])
+    with pytest.raises(ValueError, match="finite"):
+        dagym.evaluate(measures={"bad": lambda _: np.nan}, **SMALL)
+
+
+def test_a_batched_policy_scores_as_it_does_alone():
+    def newest_of_each(batch):
+        return np.diff(batch["candidate_offsets"]) - 1
+
+    policies = {"one": lambda obs: len(obs["candidates"]) - 1}
+    policies["many"] = dagym.Batched(newest_of_each, num_envs=2)
+    jobs = dagym.evaluate(policies, **{**SMALL, "episodes": 5}).jobs
+    np.testing.assert_array_equal(*(jobs["finish"][jobs["policy"] == name] for name in policies))
+
+
+def test_several_policies_of_one_method_make_one_row():
+    members = ["fifo", Asking("srpt"), "random"]
+    together, apart = (dagym.evaluate(p, **SMALL) for p in ({"method": members}, members))
+    rows = apart.json["policies"][1:]
+    assert [row["name"] for row in together.json["policies"]] == ["fair", "method"]
+    assert together["method"]["mean_jct"] == pytest.approx(np.mean([r["mean_jct"] for r in rows]))
+    assert set(together.episodes["member"]) == {"fair", "method #1", "method #2", "method #3"}
+
+
+def test_tuning_is_the_commands():
+    flags = ["--jobs", 3, "--episodes", 2, "--policy", "weighted-fair", "--workload", "chain"]
+    ours = dagym.evaluate(
+        baselines=["weighted-fair"], workload="chain", jobs=3, episodes=2, tune=True
+    )
+    assert ours.table == go_evaluate(*flags, "--tune")
+
+
+def test_the_tuner_fits_a_heuristic_of_ones_own():
+    def by_work(sign):
+        class Policy:
+            def start_episode(self, env):
+                self.column = env.columns["job"].index("work_left")
+
+            def __call__(self, obs):
+                jobs = obs["stage_job"][obs["candidates"]]
+                return np.argmin(sign * obs["job_features"][jobs, self.column])
+
+        return Policy()
+
+    jobs = [{"stages": [{"tasks": 1, "duration": seconds}]} for seconds in (1, 5, 30)]
+    settings = {"workload": {"format": "dagym.workload/1", "jobs": jobs}, "scenario": "trace"}
+    params = {"sign": dagym.Param(-1, 1, default=-0.5)}
+    assert dagym.tune(by_work, params, episodes=60, executors=1, **settings)["sign"] > 0
+
+
+def test_a_benchmark_puts_its_tuned_baselines_first():
+    listed = next(b for b in dagym.benchmarks() if not b["needs_data"])
+    result = dagym.evaluate({"mine": "random"}, benchmark=listed["name"], episodes=1)
+    assert [row["name"] for row in result.json["policies"]] == [*listed["baselines"], "mine"]

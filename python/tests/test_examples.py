@@ -40,3 +40,12 @@ def test_pytorch_gives_gos_logits_for_unordered_options(tmp_path):
     flags = ["--env=packing", "--steps=2000", "--batch=2000", "--jobs=5", "--episodes=0"]
     run(dagym.command_path("train"), f"--out={tmp_path}", *flags)
     assert "differ by" in example("checkpoint_torch", tmp_path / "last.safetensors", "--quick")
+
+
+def test_small_paper(tmp_path):
+    printed = example("small_paper", "--quick", "--out", tmp_path)
+    assert "urgent_jct" in printed
+    table = (tmp_path / "table.md").read_text()
+    assert all(f"| {name}" in table for name in ("wsw", "tuned rule", "learned"))
+    assert "learned" in (tmp_path / "table.tex").read_text()
+    assert "learned" in (tmp_path / "report.html").read_text()

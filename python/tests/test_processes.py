@@ -1,10 +1,15 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import gymnasium
 import pytest
 from support import advance, follow, posix_only, wait_until
 
@@ -46,6 +51,7 @@ def test_a_dead_server_is_a_clear_exception(make):
     env.reset(seed=0)
     server_of(env).kill()
     server_of(env).wait()
+    assert not Path(env._session.connection.server.address.removeprefix("unix:")).parent.exists()
     for _ in range(2):
         with pytest.raises(dagym.ServerError, match="killed by signal 9"):
             env.step(0)
@@ -146,3 +152,49 @@ def test_a_missing_command_is_explained(make, tmp_path, monkeypatch):
     monkeypatch.setenv("DAGYM_BIN", str(tmp_path))
     with pytest.raises(dagym.ServerError, match="DAGYM_BIN"):
         make()
+
+
+def test_a_token_shows_nowhere(make, tmp_path, monkeypatch):
+    secret = "-".join(["open", "sesame"])
+    (tmp_path / "token").write_text(f"{secret}\n")
+    flags = ["--listen=tcp:127.0.0.1:0", f"--token-file={tmp_path / 'token'}", "--watch-stdin"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([dagym.command_path("envserver"), *flags], **pipes) as server:
+        access = {"address": server.stdout.readline().strip()}
+        access["token"] = (tmp_path / "token").read_text()
+        env, envs = make(**access), make(num_envs=2, **access)
+        wrapped = make(max_episode_steps=5, **access)
+        with pytest.raises(ValueError, match="wrong type") as caught:
+            make(load=object(), **access)
+        shown = [repr(env.spec), env.spec.to_json(), repr(envs.spec), repr(wrapped.spec)]
+        shown += [str(pickle.dumps(env)), *traceback.format_exception(caught.value)]
+        assert secret not in "".join(shown)
+
+        # A copy still gets in: here by itself, and in another process through the variable.
+        gymnasium.make(env.spec).close()
+        monkeypatch.setenv("DAGYM_TOKEN", secret)
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            assert pool.apply(episode_cost, [env]) == episode_cost(env)
+
+
+def test_threads_each_get_their_own_replies(make):
+    env = make()
+    env.reset(seed=0)
+    calls = [env.state, env.snapshot, lambda: env.act("fair")] * 200
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda call: call(), calls)) == [call() for call in calls]
+
+
+@posix_only
+def test_close_wakes_a_blocked_step(make):
+    env = make()
+    env.reset(seed=0)
+    server_of(env).send_signal(signal.SIGSTOP)
+    os.waitpid(server_of(env).pid, os.WUNTRACED)
+    with ThreadPoolExecutor() as pool:
+        steps = [pool.submit(env.step, 0) for _ in range(2)]
+        wait_until(env._session.connection._turn.locked)
+        env.close()
+        for step in steps:
+            with pytest.raises(dagym.ServerError, match="closed"):
+                step.result(10)

@@ -8,6 +8,22 @@ import dagym
 from dagym._graphs import join
 
 
+def assert_same_info(ours, theirs):
+    """Compares the entries that Gymnasium's masks say are there."""
+    for key in {*ours, *theirs}:
+        if key.startswith("_"):
+            continue
+        present = np.flatnonzero(ours.get(f"_{key}", []))
+        np.testing.assert_equal(present, np.flatnonzero(theirs.get(f"_{key}", [])), key)
+        if key == "scores":
+            np.testing.assert_equal(ours[key]["cost"], theirs[key]["cost"])
+        elif key == "final_info":
+            assert_same_info(ours[key], theirs[key])
+        else:
+            for k in present:
+                np.testing.assert_equal(ours[key][k], theirs[key][k], key)
+
+
 def test_default_is_native_and_next_step(make):
     envs = make(num_envs=2)
     assert isinstance(envs, dagym.VectorEnv)
@@ -17,7 +33,7 @@ def test_default_is_native_and_next_step(make):
 @pytest.mark.parametrize("mode", list(AutoresetMode))
 @pytest.mark.parametrize("view", [{"options": True}, {"view": "padded", "max_edges": 400}])
 def test_native_vector_equals_gymnasiums_own(make, model, mode, view):
-    settings = {"num_envs": 3, "max_steps": 7, "jobs": 10, **view}
+    settings = {"num_envs": 3, "max_steps": 7, "jobs": 20, **view}
     native = make(model, autoreset_mode=mode, **settings)
     plain = make(
         model, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings
@@ -31,12 +47,7 @@ def test_native_vector_equals_gymnasiums_own(make, model, mode, view):
             assert graph in native.single_observation_space
             for key, value in graph.items():
                 np.testing.assert_array_equal(value, their_obs[key][k], key)
-        for key in ("scores", "final_obs"):
-            np.testing.assert_equal(info.get(f"_{key}"), their_info.get(f"_{key}"))
-        np.testing.assert_equal(info.get("scores"), their_info.get("scores"))
-        for k in np.flatnonzero(info.get("_final_obs", [])):
-            assert_same(info["final_obs"][k], their_info["final_obs"][k])
-            assert info["final_info"]["scores"]["cost"][k] > -1
+        assert_same_info(info, their_info)
 
     compare(native.reset(seed=11), plain.reset(seed=11))
     native.action_space.seed(0)
@@ -86,3 +97,31 @@ def test_wrong_counts_are_refused(make):
     envs.reset(seed=0)
     with pytest.raises(ValueError, match="actions"):
         envs.step([0, 0])
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_max_episode_steps_truncates_as_gymnasiums_wrapper_does(make, mode):
+    settings = {"num_envs": 2, "max_episode_steps": 3, "strict": True}
+    native = make(autoreset_mode=mode, **settings)
+    plain = make(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
+    native.reset(seed=0), plain.reset(seed=0)
+    cuts = 0
+    for _ in range(9):
+        ours, theirs = (envs.step(np.array([[0, -1]] * 2)) for envs in (native, plain))
+        np.testing.assert_array_equal(ours[1:4], theirs[1:4])
+        np.testing.assert_array_equal(ours[4].get("seed"), theirs[4].get("seed"))
+        cuts += ours[3].sum()
+    assert cuts >= 4
+
+
+def test_each_environment_has_its_own_settings(make):
+    envs = make(num_envs=2, executors=7, each=[{"load": 0.25}, {"executors": 9, "load": 0.5}])
+    _, info = envs.reset(seed=0)
+    assert info["machines"].tolist() == [7, 9]
+    assert info["load"] == pytest.approx([0.25, 0.5])
+    before = envs.snapshot()
+    envs.reset(options={"reset_mask": np.array([False, True]), "executors": 11})
+    assert envs.snapshot()[0] == before[0]
+    _, info = envs.reset(options={"load": 0.6, "each": [{"load": 0.4}, {}]})
+    assert info["machines"].tolist() == [7, 11]
+    assert info["load"] == pytest.approx([0.4, 0.6])

@@ -29,7 +29,10 @@ class GoCommands(BuildHookInterface[Any]):
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if self.target_name == "sdist":
-            build_data["force_include"].update(self._sources())
+            self._scratch = tempfile.TemporaryDirectory()
+            commit = Path(self._scratch.name, "COMMIT")
+            commit.write_text(self._commit())
+            build_data["force_include"].update({**self._sources(), str(commit): "go/COMMIT"})
             return
         system, processor = self._go("env", "GOOS", "GOARCH").split()
         if (system, processor) not in PLATFORMS:
@@ -48,7 +51,18 @@ class GoCommands(BuildHookInterface[Any]):
 
     def _compile(self, folder: Path) -> None:
         packages = [f"./cmd/{name}" for name in COMMANDS]
-        self._go("build", "-buildvcs=false", "-ldflags=-s -w", "-o", f"{folder}{os.sep}", *packages)
+        flags = f"-ldflags=-s -w -X github.com/dagym/dagym.commit={self._commit()}"
+        self._go("build", "-buildvcs=false", flags, "-o", f"{folder}{os.sep}", *packages)
+
+    def _commit(self) -> str:
+        """Name the commit for --version. A source archive has it in a file."""
+        module = self._module()
+        if (module / "COMMIT").is_file():
+            return (module / "COMMIT").read_text().strip()
+        if not (module / ".git").exists() or shutil.which("git") is None:
+            return ""
+        git = ["git", "-C", str(module), "rev-parse", "HEAD"]
+        return subprocess.run(git, capture_output=True, text=True, check=False).stdout.strip()
 
     def _go(self, *arguments: str) -> str:
         if shutil.which("go") is None:

@@ -1,0 +1,71 @@
+"""Turns keywords into the keys of the protocol."""
+
+import json
+import operator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+# These choose what is played, and a reset can change them.
+_CHOICE_KEYS = {"workload", "scenario", "jobs", "interval", "load", "holdout", "held_out", "split"}
+_CHOICE_KEYS |= {"load_range", "size_range", "workloads"}
+# These are fixed once the environments are made. Any other keyword is a setting of the model.
+FIXED_KEYS = {"env", "benchmark", "seed", "threads", "options", "trace"}
+
+
+def choice(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keys that say what an environment plays."""
+    if not isinstance(keywords, Mapping):
+        raise ValueError(f"settings are a dict of keywords, not a {type(keywords).__name__}")
+    settings = dict(keywords)
+    if fixed := sorted(FIXED_KEYS & settings.keys()):
+        raise ValueError(f"{fixed[0]} is the same for all environments and episodes once made")
+    keys = {key: settings.pop(key) for key in _CHOICE_KEYS & settings.keys()}
+    if isinstance(keys.get("workload"), Mapping):
+        text = json.dumps(keys["workload"], default=_listed)
+        keys["workload"] = text.encode()
+    if keys.get("workloads") is not None:
+        keys["workloads"] = _shares(keys["workloads"])
+    chosen = settings.pop("set", None) or {}
+    if not isinstance(chosen, Mapping):
+        raise ValueError(f"set is a {type(chosen).__name__}; it must be a dict of settings")
+    if twice := sorted(chosen.keys() & settings.keys()):
+        raise ValueError(f"{twice[0]} is given both as a keyword and in set")
+    return {**keys, "set": {**chosen, **settings}}
+
+
+def _listed(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise ValueError(f"a workload cannot hold a {type(value).__name__}")
+    return value.tolist()
+
+
+def _shares(workloads: Any) -> list[dict[str, Any]]:
+    if isinstance(workloads, Mapping):
+        return [{"workload": name, "weight": weight} for name, weight in workloads.items()]
+    if isinstance(workloads, str):
+        raise ValueError("workloads is a list of names, or a dict of their weights; see workload")
+    return [{"workload": name} for name in workloads]
+
+
+def wire_seed(seed: Any) -> int | None:
+    """Return a seed of 64 bits. A larger one is hashed, and so meets none that people type."""
+    if seed is None:
+        return None
+    whole = operator.index(seed)
+    if whole < 0:
+        raise ValueError(f"seed is {whole}; it must be 0 or more")
+    if whole < 2**64:
+        return whole
+    return int(np.random.SeedSequence(whole).generate_state(1, np.uint64)[0]) | 2**63
+
+
+@contextmanager
+def no_type_errors() -> Iterator[None]:
+    """gymnasium.make adds all keywords to the message of a TypeError, a token among them."""
+    try:
+        yield
+    except TypeError as error:
+        raise ValueError(f"a keyword has the wrong type: {error}") from error

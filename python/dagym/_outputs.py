@@ -1,0 +1,60 @@
+"""Writes the files of evaluate, whole or not at all, and never over other data."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+PathName = str | os.PathLike[str]
+
+_HEAD_BYTES = 64
+
+
+def check_outputs(
+    report: PathName | None, jobs_csv: PathName | None, inputs: Iterable[Any]
+) -> None:
+    """Refuse, before the long work, a path that cannot be written or that holds something else."""
+    names = [os.fspath(name) for name in inputs if isinstance(name, str | os.PathLike)]
+    for keyword, name in (("report", report), ("jobs_csv", jobs_csv)):
+        if name is not None:
+            _check(keyword, name, names)
+    if report and jobs_csv and Path(report).resolve() == Path(jobs_csv).resolve():
+        raise ValueError(f"{report} is named for two outputs")
+
+
+def _check(keyword: str, name: PathName, inputs: list[str]) -> None:
+    if not isinstance(name, str | os.PathLike) or not os.fspath(name):
+        raise ValueError(f"{keyword} is {name!r}; it must be the path of a file")
+    path = Path(name).resolve()
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise ValueError(f"{keyword}: {path.parent} is not a folder that can be written to")
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise ValueError(f"{keyword}: {name} is not a plain file")
+    # os.path.exists, unlike Path's, takes any text, such as a long setting.
+    if any(os.path.exists(other) and path.samefile(other) for other in inputs):  # noqa: PTH110
+        raise ValueError(f"{keyword}: {name} is an input, and would be overwritten")
+    if not path.stat().st_mode & 0o200:
+        raise ValueError(f"{keyword}: {name} is read-only")
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf").lower()
+    is_page = head.startswith(b"<!doctype html") or path.suffix.lower() == ".html"
+    if head and not (is_page if keyword == "report" else head.startswith(b"policy")):
+        raise ValueError(f"{keyword}: {name} holds something else, such as a log; it is kept")
+
+
+def write_output(name: PathName, contents: bytes) -> None:
+    path = Path(name).resolve()
+    draft = path.with_name(f".dagym-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
