@@ -15,13 +15,17 @@ import (
 // firstSight is all that a scheduler is shown at the first decision between two jobs.
 func firstSight(t *testing.T, model *env.Model, estimates string, durations ...workload.Time) []any {
 	var jobs []*workload.Job
+	size := "1"
+	if model.Name == "rigid" {
+		size = "16"
+	}
 	for _, duration := range durations {
-		jobs = append(jobs, &workload.Job{Program: "mg-16", Procs: 16, Stages: []workload.Stage{{Tasks: 1, Duration: duration}}})
+		jobs = append(jobs, &workload.Job{Program: "mg-16", Procs: 16, Stages: []workload.Stage{{Tasks: 2, Duration: duration}}})
 	}
 	w, err := workload.New(jobs)
 	require.NoError(t, err)
 	setup, err := catalog.Spec{
-		Env: model.Name, Inline: w, Scenario: "trace", Set: map[string]string{"estimates": estimates, model.SizeSetting: "1"},
+		Env: model.Name, Inline: w, Scenario: "trace", Set: map[string]string{"estimates": estimates, model.SizeSetting: size},
 	}.Open()
 	require.NoError(t, err)
 

@@ -86,8 +86,7 @@ func (s *Setup) Load() float64 {
 func (s *Setup) Warnings() []string {
 	warnings := slices.Clone(s.source.Warnings)
 	if load := s.Load(); load >= 1 {
-		warnings = append(warnings, fmt.Sprintf("the load is %.2f, more than the cluster can carry: "+
-			"the backlog grows through the episode, and completion times depend on its length", load))
+		warnings = append(warnings, fmt.Sprintf("the load is %.2f, so the jobs' estimated work arrives faster than the cluster can carry it", load))
 	}
 	return warnings
 }
