@@ -85,10 +85,25 @@ func (s *Setup) Load() float64 {
 // Warnings says what a reader must know of the jobs before trusting any score on them.
 func (s *Setup) Warnings() []string {
 	warnings := slices.Clone(s.source.Warnings)
-	if load := s.Load(); load >= 1 {
+	if load := s.Load(); load >= 1 && load*s.exclusiveShare() >= 1 {
 		warnings = append(warnings, fmt.Sprintf("the load is %.2f, so the jobs' estimated work arrives faster than the cluster can carry it", load))
 	}
 	return warnings
+}
+
+// exclusiveShare is the part of the jobs' footprints that they cannot share with each other.
+// Where they can, as jobs that want different resources do, a cluster carries a load above 1.
+func (s *Setup) exclusiveShare() float64 {
+	floorer, ok := s.cluster.(Floorer)
+	if !ok {
+		return 1
+	}
+	total := 0.0
+	for _, job := range s.workload.Jobs {
+		footprint, _ := floorer.Least(job)
+		total += footprint
+	}
+	return total / float64(len(s.workload.Jobs)) / s.meanFootprint
 }
 
 // Deterministic reports whether every seed gives the same jobs, arrivals and durations, so that

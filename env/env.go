@@ -124,6 +124,9 @@ func (e *Env) Trace(on bool) { e.core.tracing = on }
 // A span is recorded when it starts, so some may end after the present.
 func (e *Env) Spans() []Span { return e.core.spans }
 
+// DropSpans forgets the spans so far, for a caller that has taken what it needs from them.
+func (e *Env) DropSpans() { e.core.spans = e.core.spans[:0] }
+
 // Span is a stretch of time that one machine gives to one stage.
 type Span struct {
 	Machine, Job, Stage int32

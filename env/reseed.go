@@ -98,6 +98,13 @@ func (c *Core) redraw(job *Job) {
 		}
 		random := rng.New(c.redrawKey(job, i))
 		mean, tasks := c.drawMean(job, i, &random), stages[i].Tasks
+		if s.estimator != nil {
+			// The mean was drawn on the scale of the cluster's estimates, which is not the workload's.
+			stages[i].Retime(mean, nil)
+			if estimate := s.estimate(&drawn.Job, i); estimate > 0 {
+				mean = scaled(mean, float64(mean)/float64(estimate))
+			}
+		}
 		var durations []Time
 		if skews != nil && tasks > 1 && tasks <= maxDrawnTasks {
 			first := len(drawn.durations)
