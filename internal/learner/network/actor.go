@@ -88,12 +88,14 @@ func (a *Actor) ScoreEncoded(encodings []*Encoding, jobs, global []float32, canH
 	a.graph, a.encodings = nil, encodings
 	a.jobs.reset()
 	a.jobs.addJobs(len(encodings))
+	links := a.jobs.jobToScored.List
 	for job, encoding := range encodings {
 		for range encoding.candidates {
-			a.jobs.jobToScored.push(int32(job))
+			links = append(links, link(int32(job), int32(len(links))))
 		}
 	}
-	scored, e := a.jobs.jobToScored.Rows, s.embedding()
+	a.jobs.jobToScored.List, a.jobs.jobToScored.Rows = links, len(links)
+	scored, e := len(links), s.embedding()
 	if canHold {
 		scored++
 	}

@@ -234,7 +234,7 @@ func (t *tape) Add(to, v Value, links *Links) Value {
 
 func (t *tape) ReLU(v Value) Value {
 	value := t.spend(v)
-	kernel.Activate(value, kernel.ReLU)
+	kernel.Rectify(value.Flat())
 	result, n := t.record(opReLU, value, t.nodes[v].learned)
 	n.to, n.activation, n.kept = v, kernel.ReLU, true
 	return result

@@ -18,10 +18,10 @@ func Softmax(shares, logits []float32) float32 {
 }
 
 func argMax(values []float32) int {
-	best := 0
+	best, top := 0, values[0]
 	for i, value := range values {
-		if value > values[best] {
-			best = i
+		if value > top {
+			best, top = i, value
 		}
 	}
 	return best

@@ -209,3 +209,29 @@ vector:
 	JLT     vector
 	VZEROUPPER
 	RET
+
+// func rectifyVector(values []float32)
+TEXT ·rectifyVector(SB), NOSPLIT, $0-24
+	MOVQ   values_base+0(FP), DI
+	MOVQ   values_len+8(FP), CX
+	VXORPS Y1, Y1, Y1
+	TESTQ  $8, CX
+	JEQ    pair
+	VMAXPS  (DI), Y1, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ    $32, DI
+	SUBQ    $8, CX
+	JEQ     done
+
+pair:
+	VMAXPS  (DI), Y1, Y0
+	VMAXPS  32(DI), Y1, Y2
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y2, 32(DI)
+	ADDQ    $64, DI
+	SUBQ    $16, CX
+	JNE     pair
+
+done:
+	VZEROUPPER
+	RET

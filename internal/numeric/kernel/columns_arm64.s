@@ -122,3 +122,18 @@ vector:
 	SUBS   $8, R2
 	BNE    vector
 	RET
+
+// func rectifyVector(values []float32)
+TEXT ·rectifyVector(SB), NOSPLIT, $0-24
+	MOVD values_base+0(FP), R0
+	MOVD values_len+8(FP), R1
+	VEOR V2.B16, V2.B16, V2.B16
+
+vector:
+	VLD1   (R0), [V0.S4, V1.S4]
+	FMAX(0, 2, 0)
+	FMAX(1, 2, 1)
+	VST1.P [V0.S4, V1.S4], 32(R0)
+	SUBS   $8, R1
+	BNE    vector
+	RET

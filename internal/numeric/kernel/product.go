@@ -43,10 +43,16 @@ func Dense(dst, a, b, start Matrix, f Activation) {
 	p.run()
 }
 
-// Activate sets m = f(m).
-func Activate(m Matrix, f Activation) {
-	p := product{dst: m, start: m.first, startStride: m.stride, finish: f}
-	p.run()
+// Rectify applies ReLU to each of the values, of which there is a multiple of [Lanes].
+func Rectify(values []float32) {
+	mustFit(len(values)%Lanes == 0)
+	if vectorized() && len(values) > 0 {
+		rectifyVector(values)
+		return
+	}
+	for i, v := range values {
+		values[i] = max(v, 0)
+	}
 }
 
 // DenseMasked sets dst = a·b where output is positive, and 0 elsewhere: it takes

@@ -75,6 +75,15 @@
 // TALL is a term of a tile that has rows at SI.
 #define TALL(TERM) TERM; ADDQ R12, SI
 
+// The gradient of a weight has a's rows side by side. Fixed offsets are quicker than an index there.
+#define NEIGHBOURS8x16 \
+	VMOVUPS (BX), Z16; \
+	FMA16(0(AX), Z0); FMA16(4(AX), Z1); FMA16(8(AX), Z2); FMA16(12(AX), Z3); \
+	FMA16(16(AX), Z4); FMA16(20(AX), Z5); FMA16(24(AX), Z6); FMA16(28(AX), Z7)
+
+TEXT neighbours8x16<>(SB), NOSPLIT|NOFRAME, $0
+	TILE(8, TILE8x16, NEIGHBOURS8x16)
+
 TEXT wide8x32<>(SB), NOSPLIT|NOFRAME, $0
 	TILE(8, TILE8x32, TALL(TERM8x32))
 
@@ -167,7 +176,13 @@ wideDone:
 narrow:
 	CMPQ R10, $8
 	JLT  narrowRest
+	CMPQ R11, $4
+	JEQ  neighbours
 	CALL wide8x16<>(SB)
+	JMP  narrow
+
+neighbours:
+	CALL neighbours8x16<>(SB)
 	JMP  narrow
 
 narrowRest:

@@ -33,7 +33,9 @@ func TestDense(t *testing.T) {
 		dst.check(t, func(i, c int) float64 { return max(0, bias.value(0, c)+productOf(a, b, i, c)) })
 		Dense(dst.Matrix, a.Matrix, b.Matrix, Matrix{}, Identity)
 		dst.check(t, func(i, c int) float64 { return productOf(a, b, i, c) })
-		Activate(dst.Matrix, ReLU)
+		for i := range rows {
+			Rectify(dst.Row(i))
+		}
 		dst.check(t, func(i, c int) float64 { return max(0, productOf(a, b, i, c)) })
 	})
 }
@@ -42,10 +44,14 @@ func TestDense(t *testing.T) {
 func TestARowDoesNotDependOnItsNeighbours(t *testing.T) {
 	eachShape(t, func(t *testing.T, rows, terms, cols int) {
 		a, b, all, one := newGuarded(rows, terms), newGuarded(terms, cols), newGuarded(rows, cols), newGuarded(1, cols)
+		vector, dots, dot := newGuarded(1, cols), make([]float32, rows), make([]float32, 1)
 		Dense(all.Matrix, a.Matrix, b.Matrix, Matrix{}, Softsign)
 		for i := range rows {
 			Dense(one.Matrix, a.RowRange(i, i+1), b.Matrix, Matrix{}, Softsign)
 			assert.Equal(t, all.Row(i), one.Row(0))
+			Dot(dots, all.Matrix, vector.Matrix)
+			Dot(dot, one.Matrix, vector.Matrix)
+			assert.Equal(t, dots[i], dot[0])
 		}
 	})
 }

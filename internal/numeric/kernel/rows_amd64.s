@@ -68,8 +68,8 @@ store:
 	VZEROUPPER
 	RET
 
-// func dotVector(dst *float32, m *Matrix, vector *float32)
-TEXT ·dotVector(SB), NOSPLIT, $0-24
+// func dotAVX2(dst *float32, m *Matrix, vector *float32)
+TEXT ·dotAVX2(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ m+8(FP), DX
 	MOVQ vector+16(FP), BX
@@ -98,6 +98,74 @@ column:
 	ADDQ         R8, SI
 	DECQ         CX
 	JNE          row
+	VZEROUPPER
+	RET
+
+// NEXTROW sets a register to the row after another, or to the same if that is the last.
+#define NEXTROW(row, next, count) \
+	LEAQ    (row)(R8*1), next; \
+	CMPQ    CX, $count;        \
+	CMOVQLE row, next
+
+// dotAVX512 takes four rows at a time, so that they share the work of adding up their lanes.
+//
+// func dotAVX512(dst *float32, m *Matrix, vector *float32)
+TEXT ·dotAVX512(SB), NOSPLIT, $0-24
+	MOVQ   dst+0(FP), DI
+	MOVQ   m+8(FP), DX
+	MOVQ   vector+16(FP), BX
+	UNPACK(DX, SI, R8)
+	MOVQ   Matrix_rows(DX), CX
+	MOVQ   Matrix_cols(DX), DX
+
+rows:
+	NEXTROW(SI, R9, 1)
+	NEXTROW(R9, R10, 2)
+	NEXTROW(R10, R11, 3)
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	XORQ   AX, AX
+
+column:
+	VMOVUPS     (BX)(AX*4), Z4
+	VFMADD231PS (SI)(AX*4), Z4, Z0
+	VFMADD231PS (R9)(AX*4), Z4, Z1
+	VFMADD231PS (R10)(AX*4), Z4, Z2
+	VFMADD231PS (R11)(AX*4), Z4, Z3
+	ADDQ        $16, AX
+	CMPQ        AX, DX
+	JLT         column
+
+	// Each quarter of Z0 gets a part of each row's sum, and then the quarters are added.
+	VUNPCKLPS     Z1, Z0, Z4
+	VUNPCKHPS     Z1, Z0, Z0
+	VADDPS        Z4, Z0, Z0
+	VUNPCKLPS     Z3, Z2, Z4
+	VUNPCKHPS     Z3, Z2, Z2
+	VADDPS        Z4, Z2, Z2
+	VUNPCKLPD     Z2, Z0, Z4
+	VUNPCKHPD     Z2, Z0, Z0
+	VADDPS        Z4, Z0, Z0
+	VEXTRACTF64X4 $1, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $1, Y0, X1
+	VADDPS        X1, X0, X0
+	CMPQ          CX, $4
+	JLE           last
+	VMOVUPS       X0, (DI)
+	ADDQ          $16, DI
+	LEAQ          (SI)(R8*4), SI
+	SUBQ          $4, CX
+	JMP           rows
+
+last:
+	MOVL    $1, AX
+	SHLL    CX, AX
+	DECL    AX
+	KMOVW   AX, K1
+	VMOVUPS Z0, K1, (DI)
 	VZEROUPPER
 	RET
 
@@ -284,7 +352,7 @@ TEXT ·prefetchVector(SB), NOSPLIT, $0-16
 	ANDQ $-64, SI
 
 line:
-	PREFETCHT0 (SI)
+	PREFETCHT1 (SI)
 	ADDQ       $64, SI
 	CMPQ       SI, CX
 	JCS        line

@@ -11,9 +11,6 @@ import "unsafe"
 func addRowSumVector(dst, src *Matrix)
 
 //go:noescape
-func dotVector(dst *float32, m *Matrix, vector *float32)
-
-//go:noescape
 func transposeVector(dst, src *Matrix)
 
 //go:noescape
@@ -23,6 +20,9 @@ func copyVector(dst, src *Matrix)
 //
 //go:noescape
 func gatherVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
+
+//go:noescape
+func rectifyVector(values []float32)
 
 // addVector takes a multiple of Lanes values.
 //

@@ -33,6 +33,14 @@ func spreadVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bo
 	return spreadAVX2(dst, src, links, dstField, srcField)
 }
 
+func dotVector(dst *float32, m *Matrix, vector *float32) {
+	if active == wideVector && m.cols%wideLanes == 0 {
+		dotAVX512(dst, m, vector)
+		return
+	}
+	dotAVX2(dst, m, vector)
+}
+
 // log1pVector and standardizeVector return how many leading values they have done.
 func log1pVector(values []float32, scales *Cycle) int {
 	if active == wideVector {
@@ -67,6 +75,12 @@ func spreadAVX2(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
 
 //go:noescape
 func spreadAVX512(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
+
+//go:noescape
+func dotAVX2(dst *float32, m *Matrix, vector *float32)
+
+//go:noescape
+func dotAVX512(dst *float32, m *Matrix, vector *float32)
 
 //go:noescape
 func log1pAVX2(values []float32, scales *Cycle, terms *logTerms)

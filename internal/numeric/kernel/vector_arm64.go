@@ -36,6 +36,9 @@ func sumNEON(p *product)
 func finishNEON(p *product)
 
 //go:noescape
+func dotVector(dst *float32, m *Matrix, vector *float32)
+
+//go:noescape
 func spreadVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
 
 //go:noescape

@@ -18,5 +18,6 @@ func gatherVector(_, _ *Matrix, _ []Link, _, _ uintptr) bool    { panic(noAssemb
 func spreadVector(_, _ *Matrix, _ []Link, _, _ uintptr) bool    { panic(noAssembly) }
 func log1pVector([]float32, *Cycle) int                         { panic(noAssembly) }
 func standardizeVector(*float32, []float32, *Cycle, *Cycle) int { panic(noAssembly) }
+func rectifyVector([]float32)                                   { panic(noAssembly) }
 func addVector(*float32, []float32)                             { panic(noAssembly) }
 func prefetchVector(unsafe.Pointer, int)                        { panic(noAssembly) }
