@@ -23,10 +23,13 @@ func diamond() *workload.Job {
 	return &workload.Job{Stages: []workload.Stage{stage(2, 1), stage(6, 2, 0), stage(1, 5, 0), stage(1, 7, 1, 2)}}
 }
 
-func begin(t *testing.T, jobs ...*workload.Job) *env.Env {
+func begin(t *testing.T, jobs ...*workload.Job) *env.Env { return beginUntil(t, "0", jobs...) }
+
+func beginUntil(t *testing.T, maxTime string, jobs ...*workload.Job) *env.Env {
+	set := map[string]string{"executors": "2", "move_delay": "0", "warmup_delay": "0", "max_time": maxTime}
 	w, err := workload.New(jobs)
 	require.NoError(t, err)
-	setup, err := catalog.Spec{Inline: w, Scenario: "trace", Set: map[string]string{"executors": "2", "move_delay": "0", "warmup_delay": "0"}}.Open()
+	setup, err := catalog.Spec{Inline: w, Scenario: "trace", Set: set}.Open()
 	require.NoError(t, err)
 	e := env.New(setup)
 	e.Reset(0)
@@ -131,4 +134,58 @@ func TestTruncatedEpisodeKeepsTheModelsColumns(t *testing.T) {
 			require.True(t, slices.ContainsFunc(own, func(v float32) bool { return v != 0 }), "%s, %s", entry.Model.Name, limit)
 		}
 	}
+}
+
+// Two executors serve a job of 4 tasks of 10 s, and a second job comes after 4 s with 1 task of
+// 6 s, a weight of 3, and 5 s until its deadline. The episode is cut a second later.
+func TestWeightsDeadlinesAndAgesByHand(t *testing.T) {
+	const s = workload.Second
+	e := beginUntil(t, "5",
+		&workload.Job{Deadline: 34 * s, Stages: []workload.Stage{{Tasks: 4, Duration: 10 * s}}},
+		&workload.Job{Arrival: 4 * s, Weight: 3, Deadline: 5 * s, Stages: []workload.Stage{{Tasks: 1, Duration: 6 * s}}})
+	_, err := e.Step(env.Action{Option: 2})
+	require.NoError(t, err)
+	require.Equal(t, 5*s, e.View().Now())
+	obs, columns := observe(e)
+	check := func(rows []float32, columns []env.Column, wants map[string][]float64) {
+		for name, want := range wants {
+			require.InDeltaSlice(t, want, plain(rows, columns, name), 1e-3, name)
+		}
+	}
+	check(obs.Stages, columns.Stage, map[string][]float64{
+		"running_age": {5, 0}, "overrun": {0.5, 0}, "waves": {1, 0.5}, "evidence": {0, 0}, "spread": {0, 0},
+	})
+	check(obs.Jobs, columns.Job, map[string][]float64{
+		"alone": {20, 6}, "time_left": {20, 6}, "stretch": {0.25, 1. / 6}, "age_share": {1, 0.2}, "width": {2, 0.5}, "cluster_share": {1, 0},
+		"weight": {1, 3}, "weighted_work": {40, 2}, "weighted_rank": {1, 0}, "work_excess": {19, 0},
+		"has_deadline": {1, 1}, "deadline": {29, 4}, "slack": {9, 0}, "lateness": {0, 2}, "slack_ratio": {0.45, 0}, "slack_excess": {11, 0},
+	})
+	check(obs.Global, columns.Global, map[string][]float64{
+		"busy_share": {1}, "drain_time": {23}, "cluster_size": {2}, "late_share": {0.5},
+	})
+}
+
+func TestAModelsColumnKeepsItsName(t *testing.T) {
+	model := &env.Model{Columns: env.Columns{Job: []env.Column{{Name: "weight", Unit: env.Ratio}}}}
+	columns := features.Columns(model).Job
+	require.Equal(t, len(columns)-1, slices.IndexFunc(columns, func(c env.Column) bool { return c.Name == "weight" }))
+	require.True(t, slices.ContainsFunc(columns, func(c env.Column) bool { return c.Name == "shared_weight" }))
+}
+
+func ExampleTracker_Changes() {
+	w, _ := workload.New([]*workload.Job{diamond(), diamond(), diamond()})
+	setup, _ := catalog.Spec{Inline: w, Scenario: "trace"}.Open()
+	e := env.New(setup)
+	e.Reset(0)
+
+	var obs features.Observation
+	tracker := features.NewTracker(setup.Model(), []string{"work_left", "demand"})
+	for range 2 {
+		changed := tracker.Changes(e.View(), &obs)
+		fmt.Println(len(changed), "of", len(obs.JobIDs), "jobs changed, with", len(obs.StageIDs), "stages")
+		_, _ = e.Step(env.Action{Job: 1, Stage: 0, Option: 1})
+	}
+	// Output:
+	// 3 of 3 jobs changed, with 12 stages
+	// 1 of 3 jobs changed, with 4 stages
 }

@@ -24,15 +24,26 @@ class Network:
         self.tensors = load_file(path)
         with safe_open(path, "pt") as file:
             self.header = json.loads(file.metadata()["dagym"])
+        # The first format has one architecture, with messages or without.
+        messages = "up" if self.header.get("messages") else "none"
+        first = {"depth": 1, "aggregation": "mean", "messages": messages}
+        self.architecture = self.header.get("architecture", first)
+
+    def stretch(self, env: dagym.Env) -> float:
+        """Return the workload's time scale over the one that the network sees it by."""
+        scale = env.description["time_scale"]
+        ratio = float(scale / self.header.get("time_scale", scale))
+        return ratio if 0.5 < ratio < 2 or self.header["settings"].get("init") else 1.0
 
     def inputs(self, kind: str, rows: Any, env: dagym.Env) -> Any:
         """Pick columns by name, put times on the checkpoint's scale, and standardise."""
+        if not self.header["columns"][kind]:
+            return torch.from_numpy(rows)[..., :0]
         picks = [env.columns[kind].index(name) for name in self.header["columns"][kind]]
         units = [env.description["columns"][kind][pick]["unit"] for pick in picks]
         rows = torch.from_numpy(rows)[..., picks]
-        stretch = env.description["time_scale"] / self.header["time_scale"]
         is_time = torch.tensor([unit == "seconds" for unit in units])
-        rows = torch.where(is_time, (rows.expm1() * stretch).log1p(), rows)
+        rows = torch.where(is_time, (rows.expm1() * self.stretch(env)).log1p(), rows)
         mean, scale = self.tensors[f"input.{kind}.mean"], self.tensors[f"input.{kind}.scale"]
         return ((rows - mean) * scale).clamp(-10, 10)
 
@@ -43,13 +54,31 @@ class Network:
     def finish(self, head: str, v: Any) -> Any:
         return self.layer(f"{head}.output", self.layer(f"{head}.hidden", v.relu()).relu())
 
+    def aggregate(self, groups: Any, rows: Any, count: int) -> Any:
+        how = {"mean": "mean", "sum": "sum", "max": "amax"}[self.architecture["aggregation"]]
+        empty, index = torch.zeros(count, rows.shape[1]), groups[:, None].expand_as(rows)
+        return empty.scatter_reduce(0, index, rows, how, include_self=False)
+
+    def sweep(self, name: str, h: Any, senders: Any, receivers: Any, turns: Any) -> Any:
+        """Pass messages along the edges, those of the lowest turn first."""
+        for turn in turns.unique():
+            now = turns == turn
+            rows, groups = receivers[now].unique(return_inverse=True)
+            heard = self.aggregate(groups, h[senders[now]], len(rows))
+            h = h.index_add(0, rows, softsign(self.layer(name, heard)))
+        return h
+
     def embed_stages(self, x: Any, obs: dagym.Observation) -> Any:
-        h = self.layer("stage", x).relu()
-        if self.header["messages"]:
-            parents, children = torch.from_numpy(obs["edges"]).long()
-            for level in range(1, obs["stage_level"].max() + 1):
-                message = softsign(self.layer("message", mean_by(parents, h[children], len(h))))
-                h = h + message * torch.from_numpy(obs["stage_level"] == level)[:, None]
+        parents, children = torch.from_numpy(obs["edges"]).long()
+        levels, messages = torch.from_numpy(obs["stage_level"]), self.architecture["messages"]
+        h = x[:, :0]
+        for i in range(self.architecture["depth"]):
+            suffix = f"_{i + 1}" if i else ""
+            h = self.layer(f"stage{suffix}", h, x).relu()
+            if messages in ("up", "both"):
+                h = self.sweep(f"message{suffix}", h, children, parents, levels[parents])
+            if messages in ("down", "both"):
+                h = self.sweep(f"message_down{suffix}", h, parents, children, -levels[children])
         return h
 
     def logits(self, obs: dagym.Observation, env: dagym.Env, candidate: int) -> tuple[Any, Any]:
@@ -57,7 +86,7 @@ class Network:
         x, y, u = (self.inputs(k, obs[f"{k}_features"], env) for k in ("stage", "job", "global"))
         jobs, rows = torch.from_numpy(obs["stage_job"]).long(), obs["candidates"].tolist()
         h = self.embed_stages(x, obs)
-        g = self.layer("job", mean_by(jobs, h, len(y)), y).relu()
+        g = self.layer("job", self.aggregate(jobs, h, len(y)), y).relu()
         z = self.layer("cluster", g.mean(dim=0), u).relu()
         h, x, g, y = h[rows], x[rows], g[jobs[rows]], y[jobs[rows]]
 
@@ -75,18 +104,13 @@ class Network:
         return stages, self.finish("option_head", self.layer("option_head.option", o) + context)
 
 
-def mean_by(groups: Any, rows: Any, count: int) -> Any:
-    sums = torch.zeros(count, rows.shape[1]).index_add(0, groups, rows)
-    return sums / torch.bincount(groups, minlength=count).clamp(min=1)[:, None]
-
-
 def difference(network: Network, path: str, obs: dagym.Observation, env: dagym.Env) -> Any:
     """Return PyTorch's logits less Go's, for the pending decision."""
     candidate, _ = env.act(path)
     stages, options = network.logits(obs, env, candidate)
     theirs = env.logits(path)
     if len(options):
-        # Of ordered options, Go scores only some.
+        # Go scores only some of the options.
         ids = env.options(candidate)[0].tolist()
         options = options[[ids.index(scored) for scored in theirs["option_ids"]]]
     pairs = (stages, theirs["stages"]), (options, theirs["options"])

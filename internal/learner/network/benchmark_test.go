@@ -9,13 +9,14 @@ import (
 	"github.com/dagym/dagym/internal/learner/network/networktest"
 )
 
-// Each case has enough graphs that the processor cannot learn their branches.
+// Each timed case has enough graphs that the processor cannot learn their branches.
 var benchmarks = []struct {
 	name          string
 	size          networktest.Size
 	graphs, batch int
 }{
 	{"typical", networktest.TypicalSize, 512, 32},
+	{"few", networktest.TypicalSize, 8, 8}, // for counting instructions under an emulator
 	{"typical-uncached", networktest.TypicalSize, 32768, 32},
 	{"100-jobs", networktest.Size{Jobs: 100, Stages: 100, Candidates: 100, Options: 20}, 64, 8},
 	{"2000-stages", networktest.Size{Jobs: 4, Stages: 2000, Candidates: 50, Options: 7}, 8, 1},

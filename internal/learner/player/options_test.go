@@ -1,0 +1,42 @@
+package player_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/internal/learner/player"
+)
+
+func TestOnlyNewCheckpointsScoreAShortlistOfHosts(t *testing.T) {
+	setup := open(t, catalog.Spec{Env: "packing", Set: map[string]string{"hosts": "200"}})
+	e, c := env.New(setup), untrained(setup.Model())
+	e.Reset(1)
+	c.Weights.ForbidHolding()
+	for shortlist, want := range map[bool]int{true: 16, false: 200} {
+		c.Shortlist = shortlist
+		p := newPlayer(t, c, setup.Model(), false)
+		p.Act(e.View())
+		require.Len(t, p.Logits().OptionIDs, want)
+	}
+}
+
+func TestShowAddsATeachersHostToTheShortlist(t *testing.T) {
+	setup := open(t, catalog.Spec{Env: "packing", Set: map[string]string{"hosts": "200"}})
+	e, c := env.New(setup), untrained(setup.Model())
+	e.Reset(1)
+	view, p := e.View(), newPlayer(t, c, setup.Model(), false)
+	listed := player.ScoredOptions(nil, view, view.Candidates()[0], true)
+	left := slices.IndexFunc(view.OptionIDs(view.Candidates()[0]), func(id int32) bool { return !slices.Contains(listed, id) })
+	action, err := view.Choose(0, left)
+	require.NoError(t, err)
+	require.NoError(t, p.Show(view, action))
+
+	at, _ := slices.BinarySearch(listed, int32(action.Option))
+	require.Equal(t, player.Choice{Option: at}, p.Choice)
+	require.Equal(t, 17, c.Weights.Shape.OptionRows(p.Decision().Options))
+	require.Len(t, p.Critic(), len(view.Jobs()))
+}
