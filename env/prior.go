@@ -24,13 +24,20 @@ type prior struct {
 	skews []float64
 }
 
+// maxSurveyed bounds the jobs behind a prior. Of a larger workload it takes evenly spaced ones.
+const maxSurveyed = 20_000
+
 func (s *Setup) known() *prior {
 	s.prior.once.Do(func() { s.prior.survey(s) })
 	return s.prior
 }
 
 func (p *prior) survey(s *Setup) {
-	p.pool = &workload.Workload{Jobs: slices.Clone(s.workload.Jobs)}
+	jobs := s.workload.Jobs
+	p.pool = &workload.Workload{Jobs: make([]*workload.Job, min(len(jobs), maxSurveyed))}
+	for i := range p.pool.Jobs {
+		p.pool.Jobs[i] = jobs[i*len(jobs)/len(p.pool.Jobs)]
+	}
 	slices.SortStableFunc(p.pool.Jobs, func(a, b *workload.Job) int {
 		return cmp.Or(cmp.Compare(s.work(a), s.work(b)), slices.CompareFunc(a.Stages, b.Stages, func(x, y workload.Stage) int {
 			return cmp.Or(x.Tasks-y.Tasks, slices.Compare(x.Durations, y.Durations))
