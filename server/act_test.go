@@ -56,7 +56,7 @@ func TestABaselineThatRemembersMustHavePlayedTheEpisode(t *testing.T) {
 			if !baseline.Remembers {
 				continue
 			}
-			c, ask := newClient(t, keys, object{"jobs": 40}), object{"policy": baseline.Name}
+			c, ask := newClient(t, keys, object{"jobs": 40, "load": 20}), object{"policy": baseline.Name}
 			c.call("reset")
 			c.follow(baseline.Name)
 			saved, advised := object{"snapshots": c.call("snapshot").Snapshots}, c.call("act", ask)
