@@ -13,7 +13,7 @@ const (
 	rowsOfEachDecision = 16
 	// rowsPerSecond is about what one core trains on, and rowsPerStep what a usual decision takes.
 	rowsPerSecond = 2_500_000
-	rowsPerStep   = 100
+	rowsPerStep   = 60
 )
 
 const (
