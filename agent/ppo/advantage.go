@@ -17,13 +17,18 @@ package ppo
 //	advantage     A(i) = mean of the other replicas' G at the same simulated time − G(i)
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/dagym/dagym/internal/numeric/parallel"
 )
 
-// advantageLimit clips a standardised advantage.
-const advantageLimit = 5
+const (
+	// advantageLimit clips a standardised advantage.
+	advantageLimit = 5
+	// varianceRate is the weight of the newest batch in the running variance of the advantages.
+	varianceRate = 0.1
+)
 
 // estimator has the settings of the advantages for one arrival sequence.
 type estimator struct {
@@ -57,7 +62,11 @@ func (t *trainer) estimateAdvantages(lookaheadShare, contrast float64) (explaine
 	for _, part := range parts {
 		total.add(part)
 	}
-	deviation := float32(max(math.Sqrt(total.advantages/max(1, total.count)), 1e-6))
+	// The variance is that of recent batches. With its own, a batch in which little was at stake
+	// would weigh as much as any.
+	variance := total.advantages / max(1, total.count)
+	t.Variance = between(cmp.Or(t.Variance, variance), variance, varianceRate)
+	deviation := float32(max(math.Sqrt(t.Variance), 1e-6))
 	for i := range t.episodes {
 		for k := range t.episodes[i].samples {
 			s := &t.episodes[i].samples[k]

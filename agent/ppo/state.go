@@ -37,6 +37,8 @@ type state struct {
 	// Recent means over episodes, which size the next batch.
 	EpisodeDecisions float64 `json:"episode_decisions"`
 	EpisodeRows      float64 `json:"episode_rows"`
+	// Variance is that of recent advantages.
+	Variance float64 `json:"advantage_variance,omitempty"`
 
 	// Baselines and TeacherName have the rules' settings, so that they are tuned only once.
 	Baselines   []string `json:"baselines,omitempty"`

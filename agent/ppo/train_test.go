@@ -167,8 +167,10 @@ func TestEveryObjectiveIsLearned(t *testing.T) {
 			set := map[string]string{"executors": "8", "objective": string(objective), "weights": "1-10", "deadlines": "1-3"}
 			c := small(t, catalog.Spec{Workload: "layered:jobs=30", Scenario: "batch", Jobs: 6, Set: set}, 25_000)
 			c.Teacher = ppo.NoTeacher
-			require.NoError(t, train(t.Context(), c))
-			require.Less(t, cost(t, c.Spec, filepath.Join(c.Dir, ppo.BestFile)), 0.95*cost(t, c.Spec, "random"))
+			untrained := c
+			untrained.Dir, untrained.Steps = t.TempDir(), 1
+			require.NoError(t, errors.Join(train(t.Context(), c), train(t.Context(), untrained)))
+			require.Less(t, cost(t, c.Spec, filepath.Join(c.Dir, ppo.BestFile)), 0.95*cost(t, c.Spec, filepath.Join(untrained.Dir, ppo.BestFile)))
 		})
 	}
 }
