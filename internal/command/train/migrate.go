@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dagym/dagym/agent/ppo"
 	"github.com/dagym/dagym/catalog"
@@ -20,12 +21,16 @@ func (f *Flags) migrate() {
 	}
 	f.Env = cmp.Or(f.Env, "spark")
 	set := map[string]string{"estimates": "exact"}
-	if f.Env == "spark" {
+	if strings.EqualFold(f.Env, "spark") {
 		set["interpolation"] = "decima"
 	}
 	maps.Copy(set, f.Set)
-	if set["estimates"] != "noisy" {
+	// That version let settings pass that had no effect, and these are now refused.
+	if !strings.EqualFold(set["estimates"], "noisy") {
 		delete(set, "estimate_noise")
+	}
+	if generator, _, _ := strings.Cut(f.Workload, ":"); generator == "" || generator == "hpc" {
+		delete(set, "mix")
 	}
 	f.Set = set
 	if f.Holdout != 0 {
