@@ -23,9 +23,7 @@ const (
 	// are worth their noise.
 	firstLookahead               = 0.3
 	firstContrast, finalContrast = 0.25, 0.55
-	// The average of the weights reaches back over about this share of the iterations so far.
-	averagedShare = 0.05
-	saveEvery     = 5 * time.Second
+	saveEvery                    = 5 * time.Second
 )
 
 type trainer struct {
@@ -133,20 +131,12 @@ func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
 	}
 	if t.imitating() {
 		t.endImitationIfDue()
-		copy(t.average.Weights.Data, t.network.Weights.Data)
+		t.followAverage(1, 0)
 	} else {
-		t.followAverage()
+		t.followAverage(min(1, 1/(averagedShare*float32(t.Iteration))), holdMargin)
 	}
 	p.Update = lap()
 	return p, nil
-}
-
-func (t *trainer) followAverage() {
-	rate := min(1, 1/(averagedShare*float32(t.Iteration)))
-	average := t.average.Weights.Data
-	for i, weight := range t.network.Weights.Data {
-		average[i] += rate * (weight - average[i])
-	}
 }
 
 // record reports first and writes best before last, so that whenever the process is killed,
