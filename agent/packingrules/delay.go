@@ -25,16 +25,24 @@ func newDelays(params []float64) delays {
 }
 
 // declines reports whether a stage that fits on a host waits for a nearer one. It never waits for
-// a place that does not exist, nor on an idle cluster, where no task's end would free one.
+// a place that does not exist. On an idle cluster no task's end would free one, so it passes a
+// host over only for a local one that has room.
 func (d delays) declines(view *env.View, r *packing.Ready, host int) bool {
 	v, waited := own(view), view.Now()-r.LastLocal()
 	switch {
-	case r.Kind(host) != packing.Remote || waited >= d.node+d.rack || v.Idle():
+	case r.Kind(host) != packing.Remote || waited >= d.node+d.rack:
 		return false
+	case v.Idle():
+		return fitsLocally(v, r)
 	case waited < d.node && r.HasLocalHost():
 		return true
 	}
 	return !v.InRack(r, host) && v.HasRack(r)
+}
+
+func fitsLocally(v *packing.View, r *packing.Ready) bool {
+	host, _ := v.Nearest(r)
+	return r.Kind(host) == packing.Local
 }
 
 // offer sweeps the hosts, and gives each to the first of some jobs whose head takes it. If

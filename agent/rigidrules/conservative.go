@@ -27,10 +27,17 @@ type reservation struct {
 // length is at least a microsecond, so that a stage of no duration also needs room.
 func (r *reservation) length() env.Time { return max(1, r.Estimate) }
 
+type moment struct {
+	now         env.Time
+	ended, free int
+}
+
+func present(view *env.View) moment { return moment{view.Now(), own(view).Ended(), own(view).Free()} }
+
 type planner struct {
 	plan []reservation // in order of arrival
-	// ended is the view's count at the last look.
-	ended int
+	// seen is the moment for which the plan holds.
+	seen moment
 
 	free    profile
 	byStart []*reservation
@@ -39,11 +46,16 @@ type planner struct {
 
 var _ env.Watcher = (*planner)(nil)
 
-func (p *planner) Reset(uint64) { p.plan, p.ended = p.plan[:0], 0 }
+func (p *planner) Reset(uint64) { p.plan, p.seen = p.plan[:0], moment{now: -1} }
 
 func (p *planner) Act(view *env.View) env.Action {
+	// Someone else may have acted since, as a learner that imitates this rule does.
+	if p.seen != present(view) {
+		p.Watch(view)
+	}
 	for i, r := range p.plan {
 		if r.start == view.Now() {
+			p.seen.free -= r.Procs
 			p.plan = slices.Delete(p.plan, i, i+1)
 			return r.Start()
 		}
@@ -61,8 +73,8 @@ func (p *planner) Watch(view *env.View) {
 	p.follow(v)
 	p.free.reset(now, v.Free(), v.Releases())
 	p.restore(now)
-	compress := v.Ended() != p.ended
-	p.ended = v.Ended()
+	compress := v.Ended() != p.seen.ended
+	p.seen = present(view)
 	for i := range p.plan {
 		r := &p.plan[i]
 		switch {

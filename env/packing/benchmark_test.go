@@ -53,6 +53,19 @@ func BenchmarkHosts(b *testing.B) {
 	}
 }
 
+// BenchmarkBatch shows how the cost of a placement grows with the backlog.
+func BenchmarkBatch(b *testing.B) {
+	for _, name := range []string{"drf4", "least-volume"} {
+		for _, jobs := range []int{20, 2000} {
+			b.Run(fmt.Sprintf("%s/%d", name, jobs), func(b *testing.B) {
+				setup, err := catalog.Spec{Env: "packing", Scenario: "batch", Jobs: jobs}.Open()
+				require.NoError(b, err)
+				benchmarkPlay(b, setup, newPolicy(b, name))
+			})
+		}
+	}
+}
+
 // observing does what a learned policy asks of the model at each decision, and then defers.
 type observing struct {
 	agent.Policy

@@ -19,20 +19,37 @@ func TestClusterFileAsUsersSaveIt(t *testing.T) {
 	}
 }
 
+func TestCountsAndRackNames(t *testing.T) {
+	hosts, _, err := parseCluster([]byte(`{"hosts": [{"rack": "/a", "count": 2}, {}, {"rack": "0"}, {"rack": "/b"}, {"rack": "/a"}]}`))
+	require.NoError(t, err)
+	var racks []int32
+	for _, h := range newCluster(hosts).hosts {
+		racks = append(racks, h.rack)
+	}
+	require.Equal(t, []int32{0, 0, 1, 1, 2, 0}, racks)
+}
+
 func TestBadClusterFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"hosts": []}`:                               "hosts.json: the cluster has no hosts",
-		`{"hosts": [{}`:                               "ends too early",
-		`{"hosts": [{},]}`:                            "not valid JSON",
-		`{"hosts": [{}]} {}`:                          "more after the closing brace",
-		`[{}]`:                                        "expected an object",
-		"{\"hosts\": [{},\n{\"rak\": 1}]}":            `hosts.json: line 2: hosts: host 1: unknown key "rak": the known ones are rack, capacity`,
-		`{"hosts": [{"rack": 1, "rack": 2}]}`:         "rack is given twice",
-		`{"hosts": [{"rack": 1.5}]}`:                  "rack: 1.5 is not a whole number",
-		`{"hosts": [{"capacity": {"disk": 0}}]}`:      "host 0: capacity: disk: 0 must be above 0",
-		`{"hosts": [{"capacity": {"cpu": 1.0005}}]}`:  "up to three decimals",
-		`{"hosts": [{"capacity": {"memory": "4G"}}]}`: `memory: expected a number, not the text "4G"`,
-		`{"format": "dagym.cluster/2"}`:               `expected "dagym.cluster/1"`,
+		`{"hosts": []}`:                                                  "hosts.json: the cluster has no hosts",
+		`{"hosts": [{}`:                                                  "ends too early",
+		`{"hosts": [{},]}`:                                               "not valid JSON",
+		`{"hosts": [{}]} {}`:                                             "more after the closing brace",
+		`[{}]`:                                                           "expected an object",
+		"{\"hosts\": [{},\n{\"rak\": 1}]}":                               `hosts.json: line 2: hosts: host 1: unknown key "rak": the known ones are rack, capacity`,
+		`{"hosts": [{"rack": 1, "rack": 2}]}`:                            "rack is given twice",
+		`{"hosts": [{"rack": 1.5}]}`:                                     "rack: 1.5 is not a whole number",
+		`{"hosts": [{"capacity": {"disk": 0}}]}`:                         "host 0: capacity: disk: 0 must be above 0",
+		`{"hosts": [{"capacity": {"cpu": 1.0005}}]}`:                     "up to three decimals",
+		`{"hosts": [{"capacity": {"memory": "4G"}}]}`:                    `memory: expected a number, not the text "4G"`,
+		`{"hosts": [{"count": 0}]}`:                                      "count: 0 is not a whole number from 1",
+		`{"hosts": [{"count": 60000}, {"count": 60000}]}`:                "more than the limit of 100000",
+		`{"queues": [{"name": "a"}]}`:                                    "queue 0: needs a name and a guaranteed share",
+		`{"queues": [{"name": "a", "guaranteed": 70}]}`:                  "write 70% as 0.7",
+		`{"queues": [{"name": "a", "guaranteed": 0.6, "maximum": 0.5}]}`: "at least the guaranteed 0.6",
+		`{"queues": [{"name": "a", "guaranteed": 0.6}, {"name": "b", "guaranteed": 0.6}]}`: "add up to 1.2",
+		`{"queues": [{"name": "a", "guaranteed": 0}, {"name": "a", "guaranteed": 0}]}`:     `"a" is listed twice`,
+		`{"format": "dagym.cluster/2"}`: `expected "dagym.cluster/1"`,
 	} {
 		_, err := Open(nil, text, NewJob(NewStage(1, 1, small)))
 		require.ErrorContains(t, err, want)

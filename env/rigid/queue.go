@@ -66,28 +66,38 @@ func (q *queue) push(r Request) {
 	}
 	added := q.spare[len(q.spare)-1]
 	q.spare = q.spare[:len(q.spare)-1]
-	q.nodes[added] = node{
-		Request: r, key: q.key(r), priority: simkit.Mix(uint64(r.Job), uint64(r.Stage)), least: bounds{r.Procs, r.Estimate},
-	}
-	q.root = q.insert(q.root, added)
+	n := &q.nodes[added]
+	n.Request, n.key, n.children, n.least = r, q.key(r), [2]int32{}, bounds{r.Procs, r.Estimate}
+	n.priority = simkit.Mix(uint64(r.Job), uint64(r.Stage))
+	q.insert(n, added)
 }
 
-// insert adds a node to a subtree, and returns the subtree's new root.
-func (q *queue) insert(root, added int32) int32 {
+// insert goes down to where a node's priority belongs, and splits what is there into its children.
+func (q *queue) insert(a *node, added int32) {
+	link := &q.root
+	for *link != 0 && q.nodes[*link].priority >= a.priority {
+		n := &q.nodes[*link]
+		n.least = bounds{min(n.least.procs, a.Procs), min(n.least.estimate, a.Estimate)}
+		link = &n.children[n.side(a.key, a.Job, a.Stage)]
+	}
+	if *link != 0 {
+		a.children = q.split(*link, a)
+		q.update(added)
+	}
+	*link = added
+}
+
+// split parts a subtree into the nodes before another node and those after it.
+func (q *queue) split(root int32, at *node) (parts [2]int32) {
 	if root == 0 {
-		return added
+		return parts
 	}
-	n, a := &q.nodes[root], &q.nodes[added]
-	side := n.side(a.key, a.Job, a.Stage)
-	child := q.insert(n.children[side], added)
-	c := &q.nodes[child]
-	if c.priority <= n.priority {
-		n.children[side] = child
-		return q.update(root)
-	}
-	n.children[side] = c.children[1-side]
-	c.children[1-side] = q.update(root)
-	return q.update(child)
+	n := &q.nodes[root]
+	side := n.side(at.key, at.Job, at.Stage)
+	parts = q.split(n.children[side], at)
+	n.children[side] = parts[1-side]
+	parts[1-side] = q.update(root)
+	return parts
 }
 
 // remove takes out a stage that is in the queue.
@@ -127,17 +137,28 @@ func (q *queue) update(root int32) int32 {
 // narrowest is the fewest processors that a waiting stage needs.
 func (q *queue) narrowest() int { return q.nodes[q.root].least.procs }
 
-// first finds the first stage of a subtree that fits in a gap.
-func (q *queue) first(root int32, gap Gap) (Request, bool) {
+// head is the first stage of a queue that is not empty.
+func (q *queue) head() *Request {
+	n := &q.nodes[q.root]
+	for n.children[0] != 0 {
+		n = &q.nodes[n.children[0]]
+	}
+	return &n.Request
+}
+
+// first finds the first stage of a subtree that fits in a gap, or nil.
+func (q *queue) first(root int32, gap *Gap) *Request {
 	for n := &q.nodes[root]; gap.holds(n.least.procs, n.least.estimate); n = &q.nodes[n.children[1]] {
-		if r, found := q.first(n.children[0], gap); found {
-			return r, true
+		if earlier := &q.nodes[n.children[0]]; gap.holds(earlier.least.procs, earlier.least.estimate) {
+			if r := q.first(n.children[0], gap); r != nil {
+				return r
+			}
 		}
 		if gap.holds(n.Procs, n.Estimate) {
-			return n.Request, true
+			return &n.Request
 		}
 	}
-	return Request{}, false
+	return nil
 }
 
 // each yields in order the stages of a subtree that need at most so many processors.

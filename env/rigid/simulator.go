@@ -1,9 +1,7 @@
 package rigid
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/simkit"
@@ -175,7 +173,8 @@ func (s *simulator) Apply(action env.Action) error {
 
 func (s *simulator) start(r Request) {
 	job, now := s.core.Job(r.Job), s.core.Now()
-	s.tally.countStart(r != s.view.Head(nil))
+	head := s.waiting.head()
+	s.tally.countStart(r.Job != head.Job || r.Stage != head.Stage)
 	s.dequeue(r)
 	s.core.StartTasks(job, r.Stage, r.Procs)
 	s.free -= r.Procs
@@ -185,31 +184,6 @@ func (s *simulator) start(r Request) {
 	if s.core.Tracing() {
 		s.record(r, started, end)
 	}
-}
-
-func (s *simulator) release(job *env.Job, stage int) (release Release, position int) {
-	r := &s.runs[job.Slot()][stage]
-	release = Release{At: r.start + r.estimate, Job: job.ID(), Stage: stage, Procs: job.Stage(stage).Tasks()}
-	position, _ = slices.BinarySearchFunc(s.releases, release, func(a, b Release) int {
-		if a.At != b.At {
-			return cmp.Compare(a.At, b.At)
-		}
-		return cmp.Or(a.Procs-b.Procs, a.Job-b.Job, a.Stage-b.Stage)
-	})
-	return release, position
-}
-
-// expect files a running stage among the releases.
-func (s *simulator) expect(job *env.Job, stage int, start env.Time) {
-	r := &s.runs[job.Slot()][stage]
-	r.start, r.estimate = start, job.Stage(stage).Estimate()
-	release, at := s.release(job, stage)
-	s.releases = slices.Insert(s.releases, at, release)
-}
-
-func (s *simulator) forget(job *env.Job, stage int) {
-	_, at := s.release(job, stage)
-	s.releases = slices.Delete(s.releases, at, at+1)
 }
 
 func (s *simulator) end(ended run) {

@@ -24,9 +24,9 @@ type Gap struct {
 }
 
 // Holds reports whether a stage is expected to fit in the gap.
-func (g Gap) Holds(r Request) bool { return g.holds(r.Procs, r.Estimate) }
+func (g *Gap) Holds(r Request) bool { return g.holds(r.Procs, r.Estimate) }
 
-func (g Gap) holds(procs int, estimate env.Time) bool {
+func (g *Gap) holds(procs int, estimate env.Time) bool {
 	return procs <= g.Procs && (procs <= g.Spare || estimate <= g.Length)
 }
 
@@ -57,16 +57,16 @@ func (v *View) Waiting(yield func(Request) bool) {
 }
 
 // Head is the first stage of the queue in an order. At a decision there always is one.
-func (v *View) Head(order *Order) Request {
-	head, _ := v.First(order, Gap{Procs: v.s.procs, Spare: v.s.procs})
-	return head
-}
+func (v *View) Head(order *Order) Request { return *v.s.sortedBy(order).head() }
 
 // First finds the first stage in an order that fits in a gap, without reading the whole queue.
 // The queue stays sorted by the last order that was asked for, so keep to one.
 func (v *View) First(order *Order, gap Gap) (Request, bool) {
 	q := v.s.sortedBy(order)
-	return q.first(q.root, gap)
+	if r := q.first(q.root, &gap); r != nil {
+		return *r, true
+	}
+	return Request{}, false
 }
 
 // Reserve returns the gap that is left if so many processors are reserved at the earliest time

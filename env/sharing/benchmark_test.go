@@ -33,6 +33,24 @@ func BenchmarkDefault(b *testing.B) {
 	benchmarkEpisodes(b, catalog.Spec{Env: "sharing", Set: map[string]string{}})
 }
 
+// BenchmarkBatch shows how the cost of a decision grows with the queue.
+func BenchmarkBatch(b *testing.B) {
+	for _, name := range []string{"ss-sjf", "ss-thrifty"} {
+		for _, jobs := range []int{20, 2000} {
+			b.Run(fmt.Sprintf("%s/%d", name, jobs), func(b *testing.B) {
+				e, policy := open(b, catalog.Spec{Env: "sharing", Scenario: "batch", Jobs: jobs}, name)
+				decisions := 0
+				for seed := uint64(0); b.Loop(); seed++ {
+					result, err := agent.Play(e, policy, seed)
+					require.NoError(b, err)
+					decisions += result.Decisions
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(decisions), "ns/decision")
+			})
+		}
+	}
+}
+
 // BenchmarkLarge plays 10,000 jobs on 9,408 nodes. They are 1 to 4,096 nodes wide, last half
 // an hour on average, and fill about 0.8 of the cores.
 func BenchmarkLarge(b *testing.B) {
