@@ -38,6 +38,8 @@ type Variety struct {
 type Share struct {
 	// Workload is as in Spec. The empty name stands for the spec's own workload.
 	Workload string
+	// Set has settings that differ from the spec's with this workload.
+	Set map[string]string
 	// Weight is how often it is drawn, relative to the others. 0 counts as 1.
 	Weight float64
 }
@@ -79,7 +81,7 @@ func (v Variety) Open(spec Spec) (*Mixture, error) {
 		shares = []Share{{}}
 	}
 	for _, share := range shares {
-		setups, err := v.openSizes(spec, usual, share.Workload)
+		setups, err := v.openSizes(spec, usual, share)
 		if err != nil {
 			return nil, err
 		}
@@ -119,13 +121,14 @@ func checkRange[T int | float64](of string, ends []T) error {
 }
 
 // openSizes opens one workload on each size of cluster.
-func (v Variety) openSizes(spec Spec, usual *env.Setup, name string) (setups []*env.Setup, err error) {
-	if name == "" && len(v.SizeRange) == 0 {
+func (v Variety) openSizes(spec Spec, usual *env.Setup, share Share) (setups []*env.Setup, err error) {
+	if share.Workload == "" && len(share.Set) == 0 && len(v.SizeRange) == 0 {
 		return []*env.Setup{usual}, nil
 	}
-	if name != "" {
-		spec.Workload, spec.Inline = name, nil
+	if share.Workload != "" {
+		spec.Workload, spec.Inline = share.Workload, nil
 	}
+	spec.Set = withDefaults(share.Set, spec.Set)
 	if spec, err = spec.Preload(); err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func TestSizesOfAVarietyKeepTheLoad(t *testing.T) {
 
 func TestDrawsFollowTheRangeAndTheWeights(t *testing.T) {
 	mixture, err := catalog.Variety{
-		LoadRange: []float64{0.5, 0.9}, Workloads: []catalog.Share{{Weight: 3}, {Workload: "tree:jobs=7"}},
+		LoadRange: []float64{0.5, 0.9}, Workloads: []catalog.Share{{Weight: 3}, {Workload: "tree:jobs=7", Set: map[string]string{"executors": "7"}}},
 	}.Open(catalog.Spec{Workload: "chain:jobs=5"})
 	require.NoError(t, err)
 	var loads []float64
@@ -53,6 +53,7 @@ func TestDrawsFollowTheRangeAndTheWeights(t *testing.T) {
 		again, _ := mixture.Draw(seed)
 		require.Equal(t, setup.Scenario(), again.Scenario())
 		require.Same(t, mixture.Setups()[index].Workload(), setup.Workload())
+		require.Equal(t, index == 1, setup.Size() == 7)
 		loads = append(loads, setup.Load())
 		byJobs[len(setup.Workload().Jobs)]++
 	}

@@ -2,6 +2,7 @@ package ppo
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/dagym/dagym/internal/learner/player"
@@ -67,6 +68,14 @@ func (t *trainer) open() (err error) {
 		return err
 	}
 	t.jobs = t.digestJobs()
+	for _, setup := range t.mixture.Setups() {
+		if setup.Objective() != t.setup.Objective() {
+			return settingError{errors.New("a mix cannot vary the objective")}
+		}
+		if err := checkSignal(setup); err != nil {
+			return err
+		}
+	}
 	return checkSignal(t.setup)
 }
 

@@ -99,10 +99,10 @@ func (t *trainer) columnsLeftOut(s *surveyor) ([]string, error) {
 			return nil, settingError{fmt.Errorf("cannot leave out %q: %s has no such column; name one as in stage.critical_path_work", name, t.setup.Model().Name)}
 		}
 	}
-	if t.setup.Settings()["estimates"] == "exact" {
-		return slices.Concat(t.Options.Without, clockColumns), nil
+	if slices.ContainsFunc(t.plan.setups, func(setup *env.Setup) bool { return setup.Settings()["estimates"] != "exact" }) {
+		return t.Options.Without, nil
 	}
-	return t.Options.Without, nil
+	return slices.Concat(t.Options.Without, clockColumns), nil
 }
 
 func (s *surveyor) watch(ctx context.Context, e *env.Env, policy agent.Policy, seed uint64) error {

@@ -92,7 +92,7 @@ func TestARunAndItsFolder(t *testing.T) {
 
 	run(t, dir, "--resume --steps 4000 --episodes 0", 0)
 	require.GreaterOrEqual(t, slices.Max(trainedSteps(t, dir)), 4000)
-	run(t, dir, tiny+"--overwrite --steps 500 --episodes 0 --no-message-passing --load-range 0.5,0.9 --size-range 4,16 --mix chain:jobs=5 --imitate srpt", 0)
+	run(t, dir, tiny+"--overwrite --steps 500 --episodes 0 --no-message-passing --load-range 0.5,0.9 --size-range 4,16 --mix chain:jobs=5 --mix-set estimates=hidden --imitate srpt", 0)
 	require.Less(t, slices.Max(trainedSteps(t, dir)), 2000)
 	require.Contains(t, run(t, dir, "--resume --episodes 0", 0), "has used its budget")
 

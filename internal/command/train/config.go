@@ -113,18 +113,27 @@ func (f *Flags) apply(c *ppo.Config) {
 	if f.Steps != nil {
 		c.Steps = *f.Steps
 	}
-	c.Variety = catalog.Variety{LoadRange: f.LoadRange, SizeRange: f.SizeRange}
-	if len(f.Mix) > 0 {
-		for _, name := range append([]string{""}, f.Mix...) {
-			c.Variety.Workloads = append(c.Variety.Workloads, catalog.Share{Workload: name})
-		}
-	}
+	c.Variety = f.variety()
 	c.Options = ppo.Options{
 		Seed: f.Seed, Backend: f.Backend, Width: f.Width, Depth: f.Depth, Aggregation: f.Aggregation, Messages: f.Messages,
 		Without: f.Without, Hold: f.Hold == nil || *f.Hold, Batch: f.Batch, Replicas: f.Replicas, EpisodeJobs: f.EpisodeJobs,
 		Horizon: f.Horizon, Lookahead: f.Lookahead, Epochs: f.Epochs, Minibatch: f.Minibatch,
 		LearningRate: f.LearningRate, Entropy: *f.Entropy, ImitateSteps: f.ImitateSteps,
 	}
+}
+
+func (r *Recipe) variety() catalog.Variety {
+	v := catalog.Variety{LoadRange: r.LoadRange, SizeRange: r.SizeRange}
+	if len(r.Mix) == 0 && len(r.MixSet) == 0 {
+		return v
+	}
+	for _, name := range append([]string{""}, r.Mix...) {
+		v.Workloads = append(v.Workloads, catalog.Share{Workload: name})
+		if len(r.MixSet) > 0 {
+			v.Workloads = append(v.Workloads, catalog.Share{Workload: name, Set: r.MixSet})
+		}
+	}
+	return v
 }
 
 // recorded is what a checkpoint says of the flags. Package ppo adds the model's settings.

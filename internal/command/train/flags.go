@@ -35,10 +35,11 @@ type Flags struct {
 type Recipe struct {
 	cli.EnvFlags `group:"Environment" yaml:",inline"`
 
-	Split     string    `hidden:"" yaml:"split,omitempty" help:"The split of --holdout: shuffled in a run that began as dagym.run/1."`
-	LoadRange []float64 `group:"Environment" placeholder:"LOW,HIGH" yaml:"load-range,omitempty,flow" help:"Draw each training episode's load from this range."`
-	SizeRange []int     `group:"Environment" placeholder:"LOW,HIGH" yaml:"size-range,omitempty,flow" help:"Draw each training episode's cluster size from this range, at the same load."`
-	Mix       []string  `group:"Environment" placeholder:"NAME|PATH" sep:"none" yaml:"mix,omitempty" help:"Train on this workload too, as often as on --workload. Repeat it for more."`
+	Split     string            `hidden:"" yaml:"split,omitempty" help:"The split of --holdout: shuffled in a run that began as dagym.run/1."`
+	LoadRange []float64         `group:"Environment" placeholder:"LOW,HIGH" yaml:"load-range,omitempty,flow" help:"Draw each training episode's load from this range."`
+	SizeRange []int             `group:"Environment" placeholder:"LOW,HIGH" yaml:"size-range,omitempty,flow" help:"Draw each training episode's cluster size from this range, at the same load."`
+	Mix       []string          `group:"Environment" placeholder:"NAME|PATH" sep:"none" yaml:"mix,omitempty" help:"Train on this workload too, as often as on --workload. Repeat it for more."`
+	MixSet    map[string]string `group:"Environment" placeholder:"KEY=VALUE" mapsep:"none" yaml:"mix-set,omitempty" help:"Play half of the training episodes with this setting instead, such as estimates=exact. Repeat it for more."`
 
 	Width          int      `group:"Network" default:"${width}" yaml:"width" help:"The network's width, a multiple of 16."`
 	Depth          int      `group:"Network" default:"${depth}" yaml:"depth" help:"Rounds of messages."`
