@@ -11,8 +11,9 @@ import (
 type tape struct {
 	weights []float32
 	nodes   []node
-	parts   []Value // the operands of every Dense
-	winners []int32 // for each value of every Max, the row that it came from
+	parts   []Value         // the operands of every Dense
+	inputs  []kernel.Matrix // those of the latest
+	winners []int32         // for each value of every Max, the row that it came from
 
 	memory []float32
 	used   int
@@ -135,20 +136,14 @@ func (t *tape) Param(p Param) Value {
 }
 
 func (t *tape) Dense(l *Layer, f kernel.Activation, parts []Value) Value {
-	weight, start, row := l.Weight.in(t.weights), l.Bias.in(t.weights), 0
-	sum := t.matrix(t.nodes[parts[0]].value.Rows(), weight.Cols())
+	inputs := resize(&t.inputs, len(parts))
 	for i, v := range parts {
-		part, finish := t.read(v), kernel.Identity
-		if i == len(parts)-1 {
-			finish = f
-		}
-		kernel.Dense(sum, part.value, weight.RowRange(row, row+part.value.Cols()), start, finish)
-		part.kept, start, row = true, sum, row+part.value.Cols()
+		part := t.read(v)
+		inputs[i], part.kept = part.value, true
 		t.parts = append(t.parts, v)
 	}
-	if row != weight.Rows() {
-		panic("network: a layer has more inputs than it was given")
-	}
+	sum := t.matrix(inputs[0].Rows(), l.Weight.Cols)
+	kernel.DenseParts(sum, inputs, l.Weight.in(t.weights), l.Bias.in(t.weights), f)
 	result, n := t.record(opDense, sum, true)
 	n.layer, n.activation, n.kept = l, f, f != kernel.Identity
 	n.first, n.end = int32(len(t.parts)-len(parts)), int32(len(t.parts))

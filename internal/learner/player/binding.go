@@ -64,12 +64,20 @@ func (in *input) prepare(dst, rows []float32) []float32 {
 	count := len(rows) / in.stride
 	dst = simkit.Sized(dst, count*len(in.Columns))
 	if in.runs[0].length < in.stride {
-		picked, observed := kernel.View(dst, count, len(in.Columns)), kernel.View(rows, count, in.stride)
-		for _, r := range in.runs {
-			kernel.Copy(picked.ColRange(r.to, r.to+r.length), observed.ColRange(r.from, r.from+r.length))
-		}
+		in.pick(dst, rows, count)
 		rows = dst
 	}
 	kernel.Standardize(dst, rows, &in.means, &in.scales)
 	return dst
+}
+
+func (in *input) pick(dst, rows []float32, count int) {
+	picked, observed := kernel.View(dst, count, len(in.Columns)), kernel.View(rows, count, in.stride)
+	for _, r := range in.runs {
+		if count == 1 {
+			copy(dst[r.to:], rows[r.from:][:r.length])
+		} else {
+			kernel.Copy(picked.ColRange(r.to, r.to+r.length), observed.ColRange(r.from, r.from+r.length))
+		}
+	}
 }

@@ -12,12 +12,11 @@ const (
 	softsignSlope // the same for Softsign
 )
 
-// product describes dst = finish(start + a·b). Strides count values.
+// product describes dst = finish(start + a·b), where a is given apart, as parts that stand side
+// by side. Strides count values.
 type product struct {
 	dst         Matrix
-	a           *float32
-	aRow, aStep int // distance to a's next row, and to its next term
-	terms       int
+	aStep       int // distance to a's next term; it is 1 unless a is transposed, and then its stride is 1
 	b           *float32
 	bStride     int
 	start       *float32 // nil for zero
@@ -25,11 +24,16 @@ type product struct {
 	finish      Activation
 	output      *float32
 	outStride   int
+	// The assembly for amd64 keeps the bounds of a's list of parts here, for want of registers.
+	parts, partsEnd uintptr
 }
 
 // Dense sets dst = f(start + a·b). Start may be dst itself, a single row that is
 // added to every row, or the zero Matrix.
-func Dense(dst, a, b, start Matrix, f Activation) {
+func Dense(dst, a, b, start Matrix, f Activation) { DenseParts(dst, []Matrix{a}, b, start, f) }
+
+// DenseParts is [Dense] for an a whose parts, at least one, stand side by side.
+func DenseParts(dst Matrix, a []Matrix, b, start Matrix, f Activation) {
 	var p product
 	p.multiply(dst, a, b)
 	if start.rows > 0 {
@@ -40,7 +44,7 @@ func Dense(dst, a, b, start Matrix, f Activation) {
 		}
 	}
 	p.finish = f
-	p.run()
+	p.run(a)
 }
 
 // Rectify applies ReLU to each of the values, of which there is a multiple of [Lanes].
@@ -59,9 +63,10 @@ func Rectify(values []float32) {
 // a gradient back through a layer and the ReLU before it.
 func DenseMasked(dst, a, b, output Matrix) {
 	var p product
-	p.multiply(dst, a, b)
+	parts := []Matrix{a}
+	p.multiply(dst, parts, b)
 	p.slope(reluSlope, output)
-	p.run()
+	p.run(parts)
 }
 
 // ReLUBackward turns the gradient of a ReLU's output into that of its input.
@@ -73,7 +78,7 @@ func SoftsignBackward(grad, output Matrix) { scaleBySlope(grad, output, softsign
 func scaleBySlope(grad, output Matrix, slope Activation) {
 	p := product{dst: grad, start: grad.first, startStride: grad.stride}
 	p.slope(slope, output)
-	p.run()
+	p.run([]Matrix{{}})
 }
 
 // AddTransposed adds aᵀ·b to dst: the gradient of a layer's weights.
@@ -81,10 +86,10 @@ func AddTransposed(dst, a, b Matrix) {
 	mustFit(a.rows == b.rows && dst.rows == a.cols && dst.cols == b.cols)
 	// Each tile of dst reads all the terms, so take as many as stay in the L1 cache.
 	const block = 64
-	p := product{dst: dst, aRow: 1, aStep: a.stride, bStride: b.stride, start: dst.first, startStride: dst.stride}
+	p := product{dst: dst, aStep: a.stride, bStride: b.stride, start: dst.first, startStride: dst.stride}
 	for row := 0; row < a.rows; row += block {
-		p.a, p.b, p.terms = a.at(row*a.stride), b.at(row*b.stride), min(block, a.rows-row)
-		p.run()
+		p.b = b.at(row * b.stride)
+		p.run([]Matrix{{a.at(row * a.stride), a.cols, min(block, a.rows-row), 1}})
 	}
 }
 
@@ -129,11 +134,14 @@ func Transpose(dst, src Matrix) {
 	transposeGo(dst, src)
 }
 
-func (p *product) multiply(dst, a, b Matrix) {
-	mustFit(a.rows == dst.rows && a.cols == b.rows && b.cols == dst.cols)
-	p.dst = dst
-	p.a, p.aRow, p.aStep, p.terms = a.first, a.stride, 1, a.cols
-	p.b, p.bStride = b.first, b.stride
+func (p *product) multiply(dst Matrix, a []Matrix, b Matrix) {
+	terms := 0
+	for i := range a {
+		mustFit(a[i].rows == dst.rows)
+		terms += a[i].cols
+	}
+	mustFit(len(a) > 0 && terms == b.rows && b.cols == dst.cols)
+	p.dst, p.aStep, p.b, p.bStride = dst, 1, b.first, b.stride
 }
 
 func (p *product) slope(kind Activation, output Matrix) {
@@ -141,13 +149,13 @@ func (p *product) slope(kind Activation, output Matrix) {
 	p.finish, p.output, p.outStride = kind, output.first, output.stride
 }
 
-func (p *product) run() {
+func (p *product) run(a []Matrix) {
 	mustFit(p.dst.cols%Lanes == 0)
 	switch {
 	case p.dst.empty():
 	case vectorized():
-		productVector(p)
+		productVector(p, a)
 	default:
-		productGo(p)
+		productGo(p, a)
 	}
 }

@@ -41,7 +41,7 @@
 #define SOFTSIGNCONSTANTS VPTERNLOGD $0xFF, Z29, Z29, Z31; VPSRLD $25, Z31, Z30; VPSLLD $23, Z30, Z30; VPSRLD $1, Z31, Z31
 
 // R14 has the bytes to a's third next row.
-#define LOWERROWS LEAQ (AX)(R11*4), SI
+#define LOWERROWS LEAQ (AX)(R11*4), SI; LEAQ (R11)(R11*2), R14
 #define A0 (AX)
 #define A1 (AX)(R11*1)
 #define A2 (AX)(R11*2)
@@ -140,11 +140,9 @@ TEXT wide1x16<>(SB), NOSPLIT|NOFRAME, $0
 	JMP  done;         \
 otherwise:
 
-// func productAVX512(p *product)
-TEXT ·productAVX512(SB), NOSPLIT, $0-8
-	MOVQ p+0(FP), DI
+// func productAVX512(p *product, a []Matrix)
+TEXT ·productAVX512(SB), NOSPLIT, $0-32
 	BEGIN
-	LEAQ (R11)(R11*2), R14
 
 panel:
 	PANEL
@@ -176,8 +174,8 @@ wideDone:
 narrow:
 	CMPQ R10, $8
 	JLT  narrowRest
-	CMPQ R11, $4
-	JEQ  neighbours
+	CMPQ R12, $4
+	JGT  neighbours
 	CALL wide8x16<>(SB)
 	JMP  narrow
 

@@ -100,9 +100,8 @@ TEXT tile3x8<>(SB), NOSPLIT|NOFRAME, $0
 TEXT tile1x8<>(SB), NOSPLIT|NOFRAME, $0
 	TILE(1, TILE1x8, TERM1x8)
 
-// func productAVX2(p *product)
-TEXT ·productAVX2(SB), NOSPLIT, $0-8
-	MOVQ p+0(FP), DI
+// func productAVX2(p *product, a []Matrix)
+TEXT ·productAVX2(SB), NOSPLIT, $0-32
 	BEGIN
 
 panel:

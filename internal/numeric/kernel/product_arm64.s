@@ -16,6 +16,7 @@
 //	R10         bytes to a's next term
 //	R11, R12    b's row, and bytes to the next
 //	R13         terms left
+//	R14, R15    a, and b's first row
 //	R19 to R22  a's term in each row of the tile
 
 #define LOAD16(from, a, b, c, d) VLD1.P (R6)(R7), [a.S4, b.S4, c.S4, d.S4]
@@ -50,10 +51,9 @@ zero:                           \
 	ROWS(ZERO);                 \
 multiply:                       \
 	ROWS(POINT);                \
-	MOVD product_terms(R0), R13; \
+	MOVD Matrix_cols(R14), R13; \
 	CBZ  R13, store;            \
-	MOVD product_b(R0), R11;    \
-	ADD  R1, R11;               \
+	ADD  R1, R15, R11;          \
 term:                           \
 	NEXTB;                      \
 	ROWS(FMA);                  \
@@ -67,14 +67,16 @@ done:
 
 #define BYTES(field, to) MOVD field(R0), to; LSL $2, to
 
-// func sumNEON(p *product)
-TEXT ·sumNEON(SB), NOSPLIT, $0-8
+// func sumNEON(p *product, a *Matrix, b *float32)
+TEXT ·sumNEON(SB), NOSPLIT, $0-24
 	MOVD p+0(FP), R0
+	MOVD a+8(FP), R14
+	MOVD b+16(FP), R15
+	UNPACK(R14, R8, R9)
 	MOVD ZR, R1
 	BYTES((product_dst+Matrix_cols), R2)
 	BYTES((product_dst+Matrix_stride), R5)
 	BYTES(product_startStride, R7)
-	BYTES(product_aRow, R9)
 	BYTES(product_aStep, R10)
 	BYTES(product_bStride, R12)
 
@@ -82,7 +84,7 @@ panel:
 	MOVD (product_dst+Matrix_rows)(R0), R3
 	MOVD (product_dst+Matrix_first)(R0), R4
 	ADD  R1, R4
-	MOVD product_a(R0), R8
+	MOVD Matrix_first(R14), R8
 	MOVD product_start(R0), R6
 	CBZ  R6, width
 	ADD  R1, R6

@@ -11,7 +11,7 @@ import (
 // gemmBlock is the largest side for which gonum stays on the calling goroutine.
 const gemmBlock = 64
 
-func productGo(p *product) {
+func productGo(p *product, a []Matrix) {
 	start := Matrix{p.start, p.dst.rows, p.dst.cols, p.startStride}
 	for i := range p.dst.rows {
 		if p.start == nil {
@@ -20,8 +20,12 @@ func productGo(p *product) {
 			copy(p.dst.Row(i), start.Row(i))
 		}
 	}
-	if p.terms > 0 {
-		addProductGo(p)
+	term := 0
+	for _, part := range a {
+		if part.cols > 0 {
+			addProductGo(p, part, p.bRow(term))
+		}
+		term += part.cols
 	}
 	if p.finish != Identity {
 		for i := range p.dst.rows {
@@ -30,15 +34,17 @@ func productGo(p *product) {
 	}
 }
 
-func addProductGo(p *product) {
-	b := Matrix{p.b, p.terms, p.dst.cols, p.bStride}.general()
+func (p *product) bRow(term int) *float32 { return Matrix{first: p.b}.at(term * p.bStride) }
+
+func addProductGo(p *product, a Matrix, firstOfB *float32) {
+	b := Matrix{firstOfB, a.cols, p.dst.cols, p.bStride}.general()
 	for from := 0; from < p.dst.rows; from += gemmBlock {
 		dst := p.dst.RowRange(from, min(from+gemmBlock, p.dst.rows)).general()
-		first := Matrix{first: p.a}.at(from * p.aRow)
-		if p.aStep == 1 && p.aRow >= p.terms {
-			blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, Matrix{first, dst.Rows, p.terms, p.aRow}.general(), b, 1, dst)
+		first := a.at(from * a.stride)
+		if p.aStep == 1 && a.stride >= a.cols {
+			blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, Matrix{first, dst.Rows, a.cols, a.stride}.general(), b, 1, dst)
 		} else {
-			blas32.Gemm(blas.Trans, blas.NoTrans, 1, Matrix{first, p.terms, dst.Rows, p.aStep}.general(), b, 1, dst)
+			blas32.Gemm(blas.Trans, blas.NoTrans, 1, Matrix{first, a.cols, dst.Rows, p.aStep}.general(), b, 1, dst)
 		}
 	}
 }

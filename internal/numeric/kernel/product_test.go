@@ -29,7 +29,8 @@ func TestDense(t *testing.T) {
 			v := start.value(i, c) + productOf(a, b, i, c)
 			return v / (1 + math.Abs(v))
 		})
-		Dense(dst.Matrix, a.Matrix, b.Matrix, bias.Matrix, ReLU)
+		parts := []Matrix{a.ColRange(0, 0), a.ColRange(0, terms/3), a.ColRange(terms/3, terms), a.ColRange(0, 0)}
+		DenseParts(dst.Matrix, parts, b.Matrix, bias.Matrix, ReLU)
 		dst.check(t, func(i, c int) float64 { return max(0, bias.value(0, c)+productOf(a, b, i, c)) })
 		Dense(dst.Matrix, a.Matrix, b.Matrix, Matrix{}, Identity)
 		dst.check(t, func(i, c int) float64 { return productOf(a, b, i, c) })

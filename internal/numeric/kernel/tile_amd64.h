@@ -6,20 +6,26 @@
 //	R10       rows left in the panel
 //	R11, R12  bytes to a's next row, and to its next term
 //	R13       bytes to b's next row
+//	R15       the part of a
 //	AX, SI    a's first row of the tile, and the lower one that LOWERROWS chooses
 //	BX        b's row
 //	CX        terms left
 //	DX, SI    outside the loop over terms: a row of a tile, and bytes to the next
 
-// BEGIN sets the registers for the product at DI.
+// BEGIN takes the arguments of a product.
 #define BEGIN \
-	MOVQ product_aRow(DI), R11;    \
-	MOVQ product_aStep(DI), R12;   \
-	MOVQ product_bStride(DI), R13; \
-	SHLQ $2, R11;                  \
-	SHLQ $2, R12;                  \
-	SHLQ $2, R13;                  \
-	XORQ R9, R9
+	MOVQ   p+0(FP), DI;              \
+	MOVQ   a_base+8(FP), AX;         \
+	MOVQ   AX, product_parts(DI);    \
+	MOVQ   a_len+16(FP), BX;         \
+	IMUL3Q $Matrix__size, BX, BX;    \
+	ADDQ   BX, AX;                   \
+	MOVQ   AX, product_partsEnd(DI); \
+	MOVQ   product_aStep(DI), R12;   \
+	MOVQ   product_bStride(DI), R13; \
+	SHLQ   $2, R12;                  \
+	SHLQ   $2, R13;                  \
+	XORQ   R9, R9
 
 // PANEL begins a panel, and leaves in AX the bytes of a row from there on.
 #define PANEL \
@@ -48,15 +54,19 @@
 zero:                                            \
 	EACH(ZERO);                                  \
 multiply:                                        \
-	MOVQ  product_terms(DI), CX;                 \
-	TESTQ CX, CX;                                \
-	JEQ   finish;                                \
-	MOVQ  R8, AX;                                \
-	IMULQ R11, AX;                               \
-	ADDQ  product_a(DI), AX;                     \
-	LOWERROWS;                                   \
 	MOVQ  product_b(DI), BX;                     \
 	ADDQ  R9, BX;                                \
+	MOVQ  product_parts(DI), R15;                \
+part:                                            \
+	MOVQ  Matrix_cols(R15), CX;                  \
+	TESTQ CX, CX;                                \
+	JEQ   nextPart;                              \
+	MOVQ  Matrix_stride(R15), R11;               \
+	SHLQ  $2, R11;                               \
+	MOVQ  R8, AX;                                \
+	IMULQ R11, AX;                               \
+	ADDQ  Matrix_first(R15), AX;                 \
+	LOWERROWS;                                   \
 	PCALIGN $32;                                 \
 term:                                            \
 	TERM;                                        \
@@ -64,7 +74,10 @@ term:                                            \
 	ADDQ  R13, BX;                               \
 	DECQ  CX;                                    \
 	JNE   term;                                  \
-finish:                                          \
+nextPart:                                        \
+	ADDQ  $Matrix__size, R15;                    \
+	CMPQ  R15, product_partsEnd(DI);             \
+	JCS   part;                                  \
 	MOVQ  product_finish(DI), CX;                \
 	ZEROCONSTANT;                                \
 	CMPQ  CX, $const_ReLU;                       \

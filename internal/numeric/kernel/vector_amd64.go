@@ -18,12 +18,12 @@ func supported() instructionSet {
 	return vector
 }
 
-func productVector(p *product) {
+func productVector(p *product, a []Matrix) {
 	if active == wideVector && p.dst.cols%wideLanes == 0 {
-		productAVX512(p)
+		productAVX512(p, a)
 		return
 	}
-	productAVX2(p)
+	productAVX2(p, a)
 }
 
 func spreadVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool {
@@ -65,10 +65,10 @@ func standardizeVector(dst *float32, src []float32, means, factors *Cycle) int {
 }
 
 //go:noescape
-func productAVX2(p *product)
+func productAVX2(p *product, a []Matrix)
 
 //go:noescape
-func productAVX512(p *product)
+func productAVX512(p *product, a []Matrix)
 
 //go:noescape
 func spreadAVX2(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool

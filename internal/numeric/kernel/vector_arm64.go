@@ -5,9 +5,15 @@ package kernel
 // Every arm64 processor has NEON.
 var active = vector
 
-func productVector(p *product) {
-	if p.terms > 0 || p.start != p.dst.first {
-		sumNEON(p)
+func productVector(p *product, a []Matrix) {
+	term := 0
+	for i := range a {
+		if a[i].cols > 0 {
+			sumNEON(p, &a[i], p.bRow(term))
+		} else if p.start != p.dst.first {
+			sumNEON(p, &a[i], nil)
+		}
+		p.start, p.startStride, term = p.dst.first, p.dst.stride, term+a[i].cols
 	}
 	if p.finish != Identity {
 		finishNEON(p)
@@ -30,7 +36,7 @@ func standardizeVector(dst *float32, src []float32, means, factors *Cycle) int {
 }
 
 //go:noescape
-func sumNEON(p *product)
+func sumNEON(p *product, a *Matrix, b *float32)
 
 //go:noescape
 func finishNEON(p *product)

@@ -9,7 +9,7 @@ var active = plainGo
 
 const noAssembly = "kernel: built without assembly"
 
-func productVector(*product)                                    { panic(noAssembly) }
+func productVector(*product, []Matrix)                          { panic(noAssembly) }
 func addRowSumVector(_, _ *Matrix)                              { panic(noAssembly) }
 func dotVector(*float32, *Matrix, *float32)                     { panic(noAssembly) }
 func transposeVector(_, _ *Matrix)                              { panic(noAssembly) }
