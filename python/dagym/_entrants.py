@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from dagym._env import PolicyName
 from dagym._players import Batched, OwnPolicy
@@ -30,18 +31,22 @@ def entrants_of(policies: Policies) -> list[Entrant]:
         return []
     if isinstance(policies, Mapping):
         return [entrant for name, given in policies.items() for entrant in _row(name, given)]
-    listed = policies if isinstance(policies, list | tuple) else [policies]
-    return _numbered([Entrant(policy, _name(policy)) for policy in listed])
+    listed = policies if _is_list(policies) else [policies]
+    return _numbered([Entrant(_checked(policy), _name(policy)) for policy in listed])
 
 
 def _row(name: str, given: Policy | Sequence[Policy]) -> list[Entrant]:
     if not isinstance(name, str) or not name:
         raise ValueError(f"a policy's name is text that is not empty, not {name!r}")
-    if not isinstance(given, list | tuple):
+    if not _is_list(given):
         return [Entrant(_checked(given), name)]
     if not given:
         raise ValueError(f"the row {name!r} has no policy")
     return [Entrant(_checked(policy), f"{name} #{i}", name) for i, policy in enumerate(given, 1)]
+
+
+def _is_list(given: object) -> TypeGuard[Sequence[object]]:
+    return isinstance(given, Sequence) and not isinstance(given, str)
 
 
 def _checked(policy: object) -> Policy:
@@ -53,7 +58,6 @@ def _checked(policy: object) -> Policy:
 
 
 def _name(policy: object) -> str:
-    policy = _checked(policy)
     if isinstance(policy, str | os.PathLike):
         return ""
     if isinstance(policy, Batched):

@@ -40,7 +40,7 @@ class Env(gymnasium.Env[Observation, Any]):
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 4}  # noqa: RUF012
 
-    spec = HiddenSpec()  # type: ignore[assignment]
+    spec = HiddenSpec()
 
     @no_type_errors()
     def __init__(
@@ -180,9 +180,14 @@ class Env(gymnasium.Env[Observation, Any]):
         pairs = None if actions is None else [self._pair(action) for action in actions]
         if pairs == []:
             raise ValueError("actions is empty: leave it out to let the policy decide")
-        request = {"op": "rollout", "policy": policy, "actions": pairs, "horizon": horizon}
-        request["seeds"] = [wire_seed(seed) for seed in seeds]
-        request["snapshot"] = self.snapshot() if snapshot is None else snapshot
+        request = {
+            "op": "rollout",
+            "snapshot": self.snapshot() if snapshot is None else snapshot,
+            "actions": pairs,
+            "policy": policy,
+            "seeds": [wire_seed(seed) for seed in seeds],
+            "horizon": horizon,
+        }
         return tensor(self._call(request)["costs"])
 
     def render(self) -> Any:

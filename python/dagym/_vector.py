@@ -37,7 +37,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
 
     metadata = {**Env.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
-    spec = HiddenSpec()  # type: ignore[assignment]
+    spec = HiddenSpec()
 
     @no_type_errors()
     def __init__(

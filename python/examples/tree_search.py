@@ -8,7 +8,7 @@ import numpy as np
 import dagym
 
 SETTINGS: dict[str, Any] = {"scenario": "batch", "jobs": 6, "executors": 10}
-BASELINE = "fifo"
+BASELINE = "fair"
 FUTURES = 4
 
 
@@ -30,7 +30,8 @@ class TreeSearch:
             return choices[0]
         # All choices meet the same futures, so that luck does not decide between them.
         seeds = self.env.np_random.integers(2**62, size=FUTURES).tolist()
-        return choices[self.costs(self.env.snapshot(), choices, seeds, self.depth).argmin()]
+        costs = self.costs(self.env.snapshot(), choices, seeds, self.depth)
+        return choices[int(costs.argmin())]
 
     def costs(self, node: bytes, choices: list[int], seeds: list[int], depth: int) -> Any:
         """Return the mean cost to come after each choice, with the best choices below it."""
@@ -64,7 +65,7 @@ def main() -> None:
     settings, episodes = ({**SETTINGS, "jobs": 3}, 2) if args.quick else (SETTINGS, 10)
     with dagym.Env(**settings) as scratch:
         search = TreeSearch(scratch, args.depth)
-        print(dagym.evaluate(search, baselines=[BASELINE, "fair"], episodes=episodes, **settings))
+        print(dagym.evaluate(search, baselines=[BASELINE, "fifo"], episodes=episodes, **settings))
 
 
 if __name__ == "__main__":
