@@ -1,40 +1,119 @@
 package catalog
 
-// Benchmarks lists the suite.
+// Benchmarks lists the suite. Its baselines were tuned by evaluate --tune, and put in order on
+// the seeds from 5000.
 func Benchmarks() []Benchmark {
-	const tpch = "the TPC-H measurements of decima-sim (its folder spark_env/tpch)"
+	const tpch, tpchHash = "the TPC-H measurements of decima-sim (its folder spark_env/tpch)", "af54d552c06aeaa9"
 	type set = map[string]string
 	suite := []Benchmark{
 		{
-			Name: "spark-v1", About: "a stream of analytics queries on executors that move", Pretrained: "pretrained",
-			Spec:      Spec{Env: "spark", Workload: "analytics", Scenario: "stream", Jobs: 200, Load: 0.75, Set: set{"interpolation": "linear"}},
-			Baselines: []string{"srpt", "weighted-fair", "fair"},
+			Name: "spark-v1", About: "a stream of analytics queries on executors that move",
+			Spec:     Spec{Env: "spark", Workload: "analytics", Scenario: "stream", Jobs: 200, Load: 0.75, Set: set{"interpolation": "linear"}},
+			Episodes: 30, Pretrained: "pretrained", Hash: "",
+			Baselines: []string{
+				"srpt-curve", "srpt", "weighted-fair", "fair",
+			},
 		},
 		{
-			Name: "tpch-stream-v1", About: "a stream of TPC-H queries", Data: tpch, Pretrained: "pretrained:tpch-stream",
-			Spec:      Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "linear"}},
-			Baselines: []string{"srpt", "weighted-fair", "fair"},
+			Name: "tpch-stream-v1", About: "a stream of TPC-H queries", Data: tpch, dataHash: tpchHash,
+			Spec:     Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "linear"}},
+			Episodes: 30, Pretrained: "pretrained:tpch-stream", Hash: "",
+			Baselines: []string{
+				"srpt-curve", "srpt", "weighted-fair", "fair",
+			},
 		},
 		{
-			Name: "tpch-batch-v1", About: "a batch of TPC-H queries", Data: tpch, Pretrained: "pretrained:tpch-batch",
-			Spec:      Spec{Env: "spark", Scenario: "batch", Jobs: 20, Set: set{"interpolation": "linear"}},
-			Baselines: []string{"srpt", "weighted-fair", "fair"},
+			Name: "tpch-batch-v1", About: "a batch of TPC-H queries", Data: tpch, dataHash: tpchHash,
+			Spec:     Spec{Env: "spark", Scenario: "batch", Jobs: 20, Set: set{"interpolation": "linear"}},
+			Episodes: 100, Pretrained: "pretrained:tpch-batch", Hash: "",
+			Baselines: []string{
+				"srpt-curve", "srpt", "weighted-fair", "fair",
+			},
 		},
 		{
-			Name: "tpch-decima-v1", About: "the TPC-H stream as the literature runs it", Data: tpch, Pretrained: "pretrained:tpch-stream",
-			Spec:      Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "decima"}},
-			Baselines: []string{"srpt", "weighted-fair", "fair"},
+			Name: "tpch-decima-v1", About: "the TPC-H stream as the literature runs it", Data: tpch, dataHash: tpchHash,
+			Spec:     Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "decima"}},
+			Episodes: 30, Pretrained: "pretrained:tpch-decima", Hash: "",
+			Baselines: []string{
+				"srpt-curve", "srpt", "weighted-fair", "fair",
+			},
+		},
+		{
+			Name: "slots-v1", About: "recurring queries in one Spark application, estimated from history",
+			Spec:     Spec{Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9, Set: set{"estimates": "history"}},
+			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Baselines: []string{
+				"reserve:spare=1.1:long_task=25.7:large_job=274:aging=0.000307", "least-work:aging=0.00121", "fair", "random",
+				"fifo",
+			},
+		},
+		{
+			Name: "slots-deadlines-v1", About: "the same with weights and deadlines, scored by tardiness",
+			Spec: Spec{
+				Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9,
+				Set: set{"estimates": "history", "objective": "tardiness", "deadlines": "2-8", "weights": "1-10"},
+			},
+			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "",
+			Baselines: []string{
+				"atc", "edf", "wsw",
+			},
+		},
+		{
+			Name: "slots-tail-v1", About: "the same, scored by the squares of the completion times",
+			Spec: Spec{
+				Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9,
+				Set: set{"estimates": "history", "objective": "squared_jct"},
+			},
+			Episodes: 100, Pretrained: "pretrained:tail", Hash: "",
+			Baselines: []string{
+				"wsw", "least-work", "reserve",
+			},
+		},
+		{
+			Name: "rigid-v1", About: "an HPC machine with requested times, scored by bounded slowdown",
+			Spec: Spec{
+				Env: "rigid", Workload: "parallel", Scenario: "stream", Jobs: 1024, Load: 0.75,
+				Set: set{"estimates": "requested", "objective": "bounded_slowdown"},
+			},
+			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Baselines: []string{
+				"relaxed:handicap=48.3:width=0.125:overrun=1.5", "easy:order=shortest", "conservative", "wsw:power=3.84:path=0.296",
+				"random", "sjf", "fcfs",
+			},
+		},
+		{
+			Name: "packing-v1", About: "hosts with four resources and data locality, about three quarters full",
+			Spec:     Spec{Env: "packing", Workload: "mixed", Scenario: "stream", Jobs: 300, Load: 1.2},
+			Episodes: 20, Pretrained: "pretrained", Hash: "",
+			Baselines: []string{
+				"least-volume", "pack",
+			},
+		},
+		{
+			Name: "queues-v1", About: "a batch of jobs on workers with queues of their own",
+			Spec:     Spec{Env: "queues", Workload: "fanout", Scenario: "batch", Jobs: 100},
+			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Baselines: []string{
+				"bottleneck", "srjf",
+			},
+		},
+		{
+			Name: "sharing-v1", About: "HPC nodes whose jobs share cache and bandwidth",
+			Spec:     Spec{Env: "sharing", Workload: "hpc", Scenario: "stream", Jobs: 300, Load: 0.9},
+			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Baselines: []string{
+				"ss-thrifty:tolerance=1.15:thrift=0.4:ways=0.659:width=0", "ss-sjf", "random", "ss", "ss-compact",
+			},
 		},
 	}
 	for i := range suite {
 		b := &suite[i]
-		b.Seed, b.Episodes, b.TrainSeeds = 1000, 30, []uint64{1, 2, 3}
-		if b.NeedsData = b.Data != ""; b.NeedsData {
-			b.dataHash = "TPCHHASH"
-		}
+		b.Seed, b.TrainSeeds, b.NeedsData = 1000, []uint64{1, 2, 3}, b.Data != ""
 	}
 	return suite
 }
 
 // defaultScenarios has the tuned baselines of the default scenarios that are no benchmark.
-func defaultScenarios() []Benchmark { return nil }
+func defaultScenarios() []Benchmark {
+	return []Benchmark{}
+}
