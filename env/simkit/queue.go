@@ -126,7 +126,8 @@ func (q *Queue[T]) next() int32 { return q.leafOf[q.tree[1]&q.ticketMask()] }
 
 func (q *Queue[T]) put(index int32, at workload.Time, event T) {
 	ticket := len(q.leafOf)
-	q.leaves[index], q.leafOf = leaf[T]{at, event}, append(q.leafOf, index)
+	q.leaves[index] = leaf[T]{at, event}
+	q.leafOf = append(q.leafOf, index)
 	if replay(q.tree, index, q.key(at, ticket)) >= q.far || at < q.base || uint64(ticket) == q.ticketMask() {
 		q.rebuild(len(q.leaves))
 	}

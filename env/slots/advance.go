@@ -24,16 +24,20 @@ func (s *simulator) Advance() {
 func (s *simulator) followGrants() {
 	for s.free > 0 && s.grants.openCount > 0 {
 		at := s.grants.earliestOpen()
-		g := s.grants.all[at]
-		slot := s.used
+		slot := int32(len(s.tasks))
 		if last := len(s.idle) - 1; last >= 0 {
 			slot, s.idle = s.idle[last], s.idle[:last]
 		} else {
-			s.used++
+			s.tasks = append(s.tasks, task{})
 		}
-		j := &s.jobs[g.job]
-		task := event{g.job, g.stage, s.useGrant(at), slot, s.core.Now()}
-		s.events.Push(s.timeTask(j, task), task)
+		t, now := &s.tasks[slot], s.core.Now()
+		t.stageRef, t.started = s.grants.all[at].stageRef, now
+		t.number = s.useGrant(at)
+		end := now + s.jobs[t.job].duration(t.stage, t.number)
+		s.ends.Push(end, slot)
+		if s.core.Tracing() {
+			s.record(slot, end)
+		}
 	}
 }
 
@@ -54,41 +58,43 @@ func (s *simulator) useGrant(at int32) int32 {
 	return int32(task)
 }
 
-// timeTask returns the end of a task that starts now.
-func (s *simulator) timeTask(j *jobState, task event) env.Time {
-	spec := &j.spec.Stages[task.stage]
-	end := task.started + spec.Duration
-	if spec.Durations != nil {
-		end = task.started + spec.Durations[task.task]
-	} else if len(spec.Waves) > 0 {
-		samples, draw := spec.Waves[0].First, simkit.Mix(s.core.Draw(j.job, int(task.stage)), uint64(task.task))
-		end = task.started + samples[simkit.Below(draw, len(samples))]
+// duration is the true length of one of a stage's tasks.
+func (j *jobState) duration(stage, number int32) env.Time {
+	spec := &j.spec.Stages[stage]
+	switch {
+	case spec.Durations != nil:
+		return spec.Durations[number]
+	case len(spec.Waves) > 0:
+		samples := spec.Waves[0].First
+		return samples[simkit.Below(simkit.Mix(j.stages[stage].key, uint64(number)), len(samples))]
 	}
-	if s.core.Tracing() {
-		s.core.Record(env.Span{Machine: task.slot, Job: int32(j.job.ID()), Stage: task.stage, Share: 1, Start: task.started, End: end})
-	}
-	return end
+	return spec.Duration
+}
+
+func (s *simulator) record(slot int32, end env.Time) {
+	t := &s.tasks[slot]
+	s.core.Record(env.Span{Machine: slot, Job: int32(s.jobs[t.job].job.ID()), Stage: t.stage, Share: 1, Start: t.started, End: end})
 }
 
 // nextInstant moves to the next instant at which more happens than that a stage keeps its
 // slot, and deals with all its ends and arrivals. It reports whether the episode goes on.
 func (s *simulator) nextInstant() bool {
-	arrival := s.core.NextArrival()
-	s.renewTasks(arrival)
-	now := min(s.nextEvent(), arrival)
+	other := min(s.core.NextArrival(), nextTime(&s.delays))
+	s.renewTasks(other)
+	now := min(nextTime(&s.ends), other)
 	goesOn := !s.core.Over() && s.core.AdvanceTo(now)
 	s.account()
 	if !goesOn {
 		return false
 	}
-	for s.nextEvent() == now {
-		_, e := s.events.Pop()
-		if e.task == none {
-			s.jobs[e.job].delayed--
-			s.submit(&s.jobs[e.job], e.stage)
-		} else {
-			s.endTask(e)
-		}
+	for nextTime(&s.ends) == now {
+		_, slot := s.ends.Pop()
+		s.endTask(slot)
+	}
+	for nextTime(&s.delays) == now {
+		_, due := s.delays.Pop()
+		s.jobs[due.job].delayed--
+		s.submit(&s.jobs[due.job], due.stage)
 	}
 	for s.core.NextArrival() == now {
 		j := s.enter(s.core.Arrive())
@@ -103,39 +109,43 @@ func (s *simulator) nextInstant() bool {
 
 // renewTasks is a short cut for the commonest instant, in which one task ends and its stage's
 // grant starts the next on the same slot. Nothing else changes then.
-func (s *simulator) renewTasks(arrival env.Time) {
-	for s.events.Len() > 0 {
-		now, e := s.events.Peek()
-		if now >= arrival || e.task == none {
+func (s *simulator) renewTasks(until env.Time) {
+	earliest := s.grants.earliestOpen()
+	for s.ends.Len() > 0 {
+		now, slot := s.ends.Peek()
+		t := &s.tasks[slot]
+		j := &s.jobs[t.job]
+		stage := j.job.Stage(int(t.stage))
+		if now >= until || stage.Unstarted() < 2 || !s.grants.regains(&j.stages[t.stage], t.stageRef, stage.Running(), earliest) ||
+			s.ends.Tied() || !s.core.AdvanceTo(now) {
 			return
 		}
-		j := &s.jobs[e.job]
-		stage := j.job.Stage(int(e.stage))
-		if stage.Unstarted() < 2 || !s.grants.regains(&j.stages[e.stage], e.job, e.stage, stage.Running()) ||
-			s.events.Tied() || !s.core.AdvanceTo(now) {
-			return
+		s.core.EndTask(j.job, int(t.stage), now-t.started)
+		t.number, t.started = int32(s.core.StartTask(j.job, int(t.stage))), now
+		end := now + j.duration(t.stage, t.number)
+		s.ends.Replace(end, slot)
+		s.ranking.Touch(int(t.job))
+		if s.core.Tracing() {
+			s.record(slot, end)
 		}
-		s.core.EndTask(j.job, int(e.stage), now-e.started)
-		e.task, e.started = int32(s.core.StartTask(j.job, int(e.stage))), now
-		s.ranking.Touch(int(e.job))
-		s.events.Replace(s.timeTask(j, e), e)
 	}
 }
 
-func (s *simulator) nextEvent() env.Time {
-	if s.events.Len() == 0 {
+func nextTime[T any](queue *simkit.Queue[T]) env.Time {
+	if queue.Len() == 0 {
 		return workload.Never
 	}
-	at, _ := s.events.Peek()
+	at, _ := queue.Peek()
 	return at
 }
 
-func (s *simulator) endTask(task event) {
+func (s *simulator) endTask(slot int32) {
+	task := &s.tasks[slot]
 	j, index := &s.jobs[task.job], int(task.stage)
 	s.core.EndTask(j.job, index, s.core.Now()-task.started)
 	s.free++
 	s.running--
-	s.idle = append(s.idle, task.slot)
+	s.idle = append(s.idle, slot)
 	s.ranking.Touch(int(task.job))
 	if stage := j.job.Stage(index); !stage.Finished() {
 		s.grants.taskEnded(&j.stages[index], stage.Running())
@@ -158,7 +168,7 @@ func (s *simulator) unlock(j *jobState, stage int32) {
 		return
 	}
 	j.delayed++
-	s.events.Push(s.core.Now()+delay, event{job: int32(j.job.Slot()), stage: stage, task: none})
+	s.delays.Push(s.core.Now()+delay, stageRef{int32(j.job.Slot()), stage})
 }
 
 // submit makes a stage ready. The first of a submission to be ready dates them all.

@@ -6,8 +6,9 @@ const wordBits = 64
 
 // grant lets a stage run up to quota tasks at once. A stage's later grants have greater quotas.
 type grant struct {
+	stageRef
 	// A quota of 0 marks a grant whose stage has no task left to start.
-	job, stage, quota int32
+	quota int32
 	// previous is the same stage's grant before this one, or none.
 	previous int32
 }
@@ -31,7 +32,7 @@ func (l *grantList) copyFrom(from *grantList) {
 // add appends a grant that is full, and returns its position.
 func (l *grantList) add(job, stage, quota int32, state *stageState) int32 {
 	at := int32(len(l.all))
-	l.all = append(l.all, grant{job, stage, quota, state.lastGrant})
+	l.all = append(l.all, grant{stageRef{job, stage}, quota, state.lastGrant})
 	if len(l.all) > len(l.open)*wordBits {
 		l.open = append(l.open, 0)
 	}
@@ -76,13 +77,13 @@ func (l *grantList) taskEnded(state *stageState, running int) {
 	}
 }
 
-// regains reports whether the slot that one of a stage's running tasks frees goes back to it.
-func (l *grantList) regains(state *stageState, job, stage int32, running int) bool {
-	earliest := l.earliestOpen()
+// regains reports whether the slot that one of a stage's running tasks frees goes back to it,
+// given the earliest open grant.
+func (l *grantList) regains(state *stageState, stage stageRef, running int, earliest int32) bool {
 	if full := state.lastFull; full != none && int(l.all[full].quota) == running {
 		return earliest == none || full < earliest
 	}
-	return earliest != none && l.all[earliest].job == job && l.all[earliest].stage == stage
+	return earliest != none && l.all[earliest].stageRef == stage
 }
 
 // retire voids the grants of a stage that has no task left to start.

@@ -18,18 +18,20 @@ type simulator struct {
 	cluster
 	core *env.Core
 	view View
-	// described says that the state was adopted, and has no events.
+	// described says that the state was adopted, and nothing in it is timed.
 	described bool
 
-	jobs   []jobState // by the job's Slot
-	events simkit.Queue[event]
+	jobs []jobState // by the job's Slot
+	// ends has the slots that run a task, and delays the stages that wait to be submitted.
+	ends   simkit.Queue[int32]
+	delays simkit.Queue[stageRef]
 	grants grantList
 	// held is how many of the free slots the policy has chosen to leave idle.
 	free, held, running int
 	readyStages         int
-	// Slots get their numbers as they are first used. idle has the used ones that are free.
-	idle []int32
-	used int32
+	// tasks grows as slots are first used. idle has those of them that are free.
+	tasks []task
+	idle  []int32
 	// busy is the time for which slots have run tasks, in microseconds, up to busyUntil.
 	busy      float64
 	busyUntil env.Time
@@ -41,10 +43,13 @@ type simulator struct {
 	unlocked []int32
 }
 
-// event is the end of a task or, if task is none, the end of a stage's delay.
-type event struct {
-	job, stage, task, slot int32
-	started                env.Time
+type stageRef struct{ job, stage int32 }
+
+// task is what one slot runs. number counts its stage's tasks in the order of their starts.
+type task struct {
+	stageRef
+	number  int32
+	started env.Time
 }
 
 type jobState struct {
@@ -65,15 +70,18 @@ type stageState struct {
 	lastGrant, lastFull int32
 	// submitted is when the submission that it belongs to was made. It is set once it is ready.
 	submitted env.Time
+	// key is what its tasks are drawn by, if it has waves.
+	key uint64
 }
 
 func (s *simulator) state(job *env.Job) *jobState { return &s.jobs[job.Slot()] }
 
 func (s *simulator) Reset() {
-	s.events.Reset()
+	s.ends.Reset()
+	s.delays.Reset()
 	s.grants.clear()
 	s.free, s.held, s.running, s.readyStages = s.slots, 0, 0, 0
-	s.idle, s.used, s.rankedBy = s.idle[:0], 0, nil
+	s.tasks, s.idle, s.rankedBy = s.tasks[:0], s.idle[:0], nil
 	s.busy, s.busyUntil, s.heldIdle = 0, 0, 0
 }
 
@@ -88,7 +96,7 @@ func (s *simulator) enter(job *env.Job) *jobState {
 		stages: simkit.Sized(j.stages, count), submitted: simkit.Sized(j.submitted, count),
 	}
 	for i := range j.stages {
-		j.stages[i], j.submitted[i] = stageState{none, none, none}, none
+		j.stages[i], j.submitted[i] = stageState{lastGrant: none, lastFull: none, submitted: none}, none
 	}
 	return j
 }
@@ -102,8 +110,15 @@ func (s *simulator) list(j *jobState, stage int32, submitted env.Time) {
 	at, _ := slices.BinarySearch(j.ready, stage)
 	j.ready, j.stages[stage].submitted = slices.Insert(j.ready, at, stage), submitted
 	j.summary.known = false
+	s.rekey(j, stage)
 	s.readyStages++
 	s.ranking.Touch(j.job.Slot())
+}
+
+func (s *simulator) rekey(j *jobState, stage int32) {
+	if len(j.spec.Stages[stage].Waves) > 0 {
+		j.stages[stage].key = s.core.Draw(j.job, int(stage))
+	}
 }
 
 // unlist takes a stage whose last task has started from the ready ones.
@@ -114,61 +129,4 @@ func (s *simulator) unlist(j *jobState, stage int32) {
 	s.grants.retire(&j.stages[stage])
 }
 
-func (s *simulator) Clone(core *env.Core) env.Simulator {
-	twin := &simulator{core: core}
-	twin.view.s = twin
-	twin.CopyFrom(s)
-	return twin
-}
-
-func (s *simulator) CopyFrom(other env.Simulator) {
-	from := other.(*simulator)
-	s.cluster, s.rankedBy = from.cluster, nil
-	s.events.CopyFrom(&from.events)
-	s.grants.copyFrom(&from.grants)
-	s.free, s.held, s.running, s.readyStages = from.free, from.held, from.running, from.readyStages
-	s.idle, s.used = append(s.idle[:0], from.idle...), from.used
-	s.busy, s.busyUntil, s.heldIdle = from.busy, from.busyUntil, from.heldIdle
-	for _, job := range s.core.Jobs() {
-		j, original := s.enter(job), from.state(job)
-		copy(j.stages, original.stages)
-		copy(j.submitted, original.submitted)
-		j.ready, j.delayed = append(j.ready, original.ready...), original.delayed
-	}
-}
-
-func (s *simulator) Redraw() {
-	for _, job := range s.core.Jobs() {
-		s.state(job).spec = s.core.Spec(job)
-	}
-	now := s.core.Now()
-	s.events.Retime(func(at env.Time, e *event) env.Time {
-		if e.task == none {
-			return at
-		}
-		return now + s.core.Remaining(s.jobs[e.job].job, int(e.stage), int(e.task), now-e.started)
-	})
-}
-
 func (s *simulator) Own() any { return &s.view }
-
-// account adds the time since the last instant to the slots' totals.
-func (s *simulator) account() {
-	elapsed := float64(s.core.Now() - s.busyUntil)
-	s.busy += float64(elapsed * float64(s.running))
-	if s.readyStages > 0 {
-		s.heldIdle += float64(elapsed * float64(s.free))
-	}
-	s.busyUntil = s.core.Now()
-}
-
-// shareOfCapacity divides a total of slots' time by all the time that the slots have had.
-func (s *simulator) shareOfCapacity(total float64) float64 {
-	return min(1, total/max(1, float64(s.core.Now())*float64(s.slots)))
-}
-
-func (s *simulator) Utilization() float64 { return s.shareOfCapacity(s.busy) }
-
-func (s *simulator) Measures() []env.Measure {
-	return []env.Measure{{Name: measureHeld, Value: s.shareOfCapacity(s.heldIdle)}}
-}
