@@ -20,12 +20,14 @@ type Queue[T any] struct {
 	tree   []uint64
 	leaves []leaf[T]
 	free   []int32 // leaves
-	// leafOf has the leaf of each ticket so far.
-	leafOf     []int32
-	ticketBits uint8
-	// Keys count time from base. far is the key, less its ticket, of the times that do not fit.
-	base workload.Time
-	far  uint64
+	// leafOf has the leaf of each ticket. Its length is a power of two, and issued are in use.
+	leafOf []int32
+	issued int
+	// Keys count time from base. Those of times that do not fit count farTime, and are from far up.
+	base         workload.Time
+	farTime, far uint64
+	// waiting is rebuild's memory: a bit for each ticket.
+	waiting []uint64
 }
 
 type leaf[T any] struct {
@@ -34,9 +36,10 @@ type leaf[T any] struct {
 }
 
 const (
-	vacant = math.MaxUint64
-	// There are 2 ^ spareTicketBits tickets for each leaf.
-	spareTicketBits = 4
+	vacant         = math.MaxUint64
+	ticketsPerLeaf = 16
+	// topLeaves is the size of the smallest tree, and of the top of any other.
+	topLeaves = 64
 )
 
 // Len returns the number of events that wait.
@@ -44,7 +47,7 @@ func (q *Queue[T]) Len() int { return len(q.leaves) - len(q.free) }
 
 // Reset empties the queue and keeps its memory.
 func (q *Queue[T]) Reset() {
-	*q = Queue[T]{tree: q.tree[:0], leaves: q.leaves[:0], free: q.free[:0], leafOf: q.leafOf[:0]}
+	*q = Queue[T]{tree: q.tree[:0], leaves: q.leaves[:0], free: q.free[:0], leafOf: q.leafOf[:0], waiting: q.waiting}
 }
 
 // Clone returns a queue with the same events that shares no memory with q.
@@ -56,14 +59,15 @@ func (q *Queue[T]) Clone() (twin Queue[T]) {
 // CopyFrom gives q the events of another queue, in q's own memory.
 func (q *Queue[T]) CopyFrom(from *Queue[T]) {
 	q.tree, q.leaves = append(q.tree[:0], from.tree...), append(q.leaves[:0], from.leaves...)
-	q.free, q.leafOf = append(q.free[:0], from.free...), append(q.leafOf[:0], from.leafOf...)
-	q.ticketBits, q.base, q.far = from.ticketBits, from.base, from.far
+	q.free, q.leafOf = append(q.free[:0], from.free...), Sized(q.leafOf, len(from.leafOf))
+	copy(q.leafOf, from.leafOf[:from.issued])
+	q.issued, q.base, q.farTime, q.far = from.issued, from.base, from.farTime, from.far
 }
 
 // Push adds an event.
 func (q *Queue[T]) Push(at workload.Time, event T) {
 	if len(q.free) == 0 {
-		q.rebuild(max(4, 2*len(q.leaves)))
+		q.rebuild(max(topLeaves, 2*len(q.leaves)))
 	}
 	leaf := q.free[len(q.free)-1]
 	q.free = q.free[:len(q.free)-1]
@@ -87,18 +91,18 @@ func (q *Queue[T]) Pop() (workload.Time, T) {
 }
 
 // Replace is Pop followed by Push, at half the cost.
-func (q *Queue[T]) Replace(at workload.Time, event T) { q.put(q.next(), at, event) }
+func (q *Queue[T]) Replace(at workload.Time, event T) { q.put(ofNext, at, event) }
 
 // Tied reports whether another event is due at the same time as the next one. The queue must
 // not be empty.
 func (q *Queue[T]) Tied() bool {
-	latest := q.tree[1] | q.ticketMask()
-	for node := uint(len(q.leaves)) + uint(q.next()); node > 1; node /= 2 {
-		if q.tree[node^1] <= latest {
-			return true
-		}
+	node, second := uint(len(q.leaves))+uint(q.next()), uint64(vacant)
+	for ; node >= 2*topLeaves; node /= 2 {
+		second = min(second, q.tree[node^1])
 	}
-	return false
+	top, n := (*[2 * topLeaves]uint64)(q.tree), node%(2*topLeaves)
+	second = min(second, top[n^1], top[n>>1^1], top[n>>2^1], top[n>>3^1], top[n>>4^1], top[n>>5^1])
+	return second <= top[1]|q.ticketMask()
 }
 
 // Retime moves every event to the time that retime returns for it; retime may also change the
@@ -114,21 +118,25 @@ func (q *Queue[T]) Retime(retime func(at workload.Time, event *T) workload.Time)
 	}
 }
 
-// The remainders by 64 spare the compiler's checks for longer shifts.
-func (q *Queue[T]) ticketMask() uint64 { return 1<<(q.ticketBits%64) - 1 }
+func (q *Queue[T]) ticketMask() uint64 { return uint64(len(q.leafOf) - 1) }
 
 func (q *Queue[T]) key(at workload.Time, ticket int) uint64 {
-	shift := q.ticketBits % 64
-	return min(uint64(at-q.base), q.far>>shift)<<shift | uint64(ticket)
+	return min(uint64(at-q.base), q.farTime)*uint64(len(q.leafOf)) + uint64(ticket)
 }
 
 func (q *Queue[T]) next() int32 { return q.leafOf[q.tree[1]&q.ticketMask()] }
 
+// ofNext stands for the next event's leaf. It keeps Replace small enough to be inlined.
+const ofNext = -1
+
 func (q *Queue[T]) put(index int32, at workload.Time, event T) {
-	ticket := len(q.leafOf)
-	q.leaves[index] = leaf[T]{at, event}
-	q.leafOf = append(q.leafOf, index)
-	if replay(q.tree, index, q.key(at, ticket)) >= q.far || at < q.base || uint64(ticket) == q.ticketMask() {
+	if index == ofNext {
+		index = q.next()
+	}
+	key := q.key(at, q.issued)
+	q.leaves[index], q.leafOf[q.issued] = leaf[T]{at, event}, index
+	q.issued++
+	if replay(q.tree, index, key) >= q.far || at < q.base || q.issued == len(q.leafOf) {
 		q.rebuild(len(q.leaves))
 	}
 }
@@ -136,40 +144,65 @@ func (q *Queue[T]) put(index int32, at workload.Time, event T) {
 // rebuild gives the events the first tickets, in their old order, and a base at which the next
 // one's time fits. It also grows the tree to so many leaves.
 func (q *Queue[T]) rebuild(size int) {
-	old, waiting, earliest := len(q.leaves), q.leafOf[:0], workload.Never
-	keys, mask := q.tree[old:], q.ticketMask()
-	for ticket, leaf := range q.leafOf {
-		if key := keys[leaf]; key&mask == uint64(ticket) && key != vacant {
-			waiting, earliest = append(waiting, leaf), min(earliest, q.leaves[leaf].at)
-		}
-	}
-	q.leafOf, q.leaves, q.tree = waiting, slices.Grow(q.leaves, size-old)[:size], Sized(q.tree, 2*size)
-	for leaf := size - 1; leaf >= old; leaf-- {
+	earliest := q.renumber()
+	for leaf := size - 1; leaf >= len(q.leaves); leaf-- {
 		q.free = append(q.free, int32(leaf))
 	}
-	q.ticketBits = uint8(bits.Len(uint(size-1)) + spareTicketBits)
-	q.far, q.base = (vacant>>q.ticketBits-1)<<q.ticketBits, 0
-	if len(waiting) > 0 {
+	q.leaves = slices.Grow(q.leaves, size-len(q.leaves))[:size]
+	q.leafOf = slices.Grow(q.leafOf, ticketsPerLeaf*size-len(q.leafOf))[:ticketsPerLeaf*size]
+	q.farTime = vacant/uint64(len(q.leafOf)) - 1
+	q.far, q.base = q.farTime*uint64(len(q.leafOf)), 0
+	if q.issued > 0 {
 		// Half of the range stays before the next event, for those that are pushed ahead of it.
-		q.base = max(0, earliest-workload.Time(q.far>>q.ticketBits/2))
+		q.base = max(0, earliest-workload.Time(q.farTime/2))
 	}
+	tree := Sized(q.tree, 2*size)
 	for leaf := range size {
-		q.tree[size+leaf] = vacant
+		tree[size+leaf] = vacant
 	}
-	for ticket, leaf := range waiting {
-		q.tree[size+int(leaf)] = q.key(q.leaves[leaf].at, ticket)
+	for ticket, leaf := range q.leafOf[:q.issued] {
+		tree[size+int(leaf)] = q.key(q.leaves[leaf].at, ticket)
 	}
 	for node := size - 1; node > 0; node-- {
-		q.tree[node] = min(q.tree[2*node], q.tree[2*node+1])
+		tree[node] = min(tree[2*node], tree[2*node+1])
 	}
+	q.tree = tree
+}
+
+// renumber drops the tickets of the events that have gone, and returns the earliest time.
+func (q *Queue[T]) renumber() workload.Time {
+	earliest := workload.Never
+	q.waiting, q.issued = Zeroed(q.waiting, len(q.leafOf)/64), 0
+	for leaf, key := range q.tree[len(q.leaves):] {
+		if key != vacant {
+			ticket := key & q.ticketMask()
+			q.waiting[ticket/64] |= 1 << (ticket % 64)
+			earliest = min(earliest, q.leaves[leaf].at)
+		}
+	}
+	for i, word := range q.waiting {
+		for ; word != 0; word &= word - 1 {
+			q.leafOf[q.issued] = q.leafOf[64*i+bits.TrailingZeros64(word)]
+			q.issued++
+		}
+	}
+	return earliest
 }
 
 // replay puts a key on a leaf, plays the matches above it again, and returns the winner.
 func replay(tree []uint64, leaf int32, winner uint64) uint64 {
-	for node := uint(len(tree)/2) + uint(leaf); node > 1; node /= 2 {
-		tree[node] = winner
-		winner = min(winner, tree[node^1])
+	node := uint(len(tree)/2) + uint(leaf)
+	for ; node >= 2*topLeaves; node /= 2 {
+		tree[node], winner = winner, min(winner, tree[node^1])
 	}
-	tree[1] = winner
+	// The top is written out on an array, which needs no loop and no check of bounds.
+	top, n := (*[2 * topLeaves]uint64)(tree), node%(2*topLeaves)
+	top[n], winner = winner, min(winner, top[n^1])
+	top[n>>1], winner = winner, min(winner, top[n>>1^1])
+	top[n>>2], winner = winner, min(winner, top[n>>2^1])
+	top[n>>3], winner = winner, min(winner, top[n>>3^1])
+	top[n>>4], winner = winner, min(winner, top[n>>4^1])
+	top[n>>5], winner = winner, min(winner, top[n>>5^1])
+	top[1] = winner
 	return winner
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -63,5 +64,27 @@ func BenchmarkReplace(b *testing.B) {
 				q.Replace(at+workload.Time(random.IntN(1e6)), id)
 			}
 		})
+	}
+}
+
+// Long runs use up the tickets many times, and long steps take the times past what a key holds.
+func TestLongRunsKeepTheOrder(t *testing.T) {
+	for _, step := range []workload.Time{1, 1 << 50} {
+		var q Queue[int]
+		var want [][2]int
+		random, now := rng.New(1), workload.Time(0)
+		for id := range 20_000 {
+			if len(want) > 0 && random.IntN(400) < len(want) {
+				tied := q.Tied()
+				at, got := q.Pop()
+				require.Equal(t, want[0], [2]int{int(at), got})
+				now, want = at, want[1:]
+				require.Equal(t, len(want) > 0 && want[0][0] == int(at), tied)
+				continue
+			}
+			at := now + step*workload.Time(random.IntN(50))
+			q.Push(at, id)
+			want = slices.Insert(want, sort.Search(len(want), func(i int) bool { return want[i][0] > int(at) }), [2]int{int(at), id})
+		}
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/dagym/dagym/workload"
 )
 
 func TestRankingAgreesWithSorting(t *testing.T) {
@@ -34,19 +32,4 @@ func TestRankingAgreesWithSorting(t *testing.T) {
 		}
 		require.Equal(t, want, got)
 	}
-}
-
-func TestTiedLooksAtTheEventAfterTheNext(t *testing.T) {
-	var queue Queue[int]
-	random := NewRand(1)
-	for range 100 {
-		queue.Push(workload.Time(random.IntN(80)), 0)
-	}
-	for queue.Len() > 1 {
-		tied := queue.Tied()
-		at, _ := queue.Pop()
-		next, _ := queue.Peek()
-		require.Equal(t, at == next, tied)
-	}
-	require.False(t, queue.Tied())
 }

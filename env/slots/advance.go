@@ -120,8 +120,9 @@ func (s *simulator) renewTasks(until env.Time) {
 			s.ends.Tied() || !s.core.AdvanceTo(now) {
 			return
 		}
-		s.core.EndTask(j.job, int(t.stage), now-t.started)
-		t.number, t.started = int32(s.core.StartTask(j.job, int(t.stage))), now
+		number := int32(stage.Tasks() - stage.Unstarted())
+		s.core.RenewTask(j.job, int(t.stage), now-t.started)
+		t.number, t.started = number, now
 		end := now + j.duration(t.stage, t.number)
 		s.ends.Replace(end, slot)
 		s.ranking.Touch(int(t.job))

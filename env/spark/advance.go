@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -20,54 +21,72 @@ func (s *simulator) Advance() {
 
 func (s *simulator) nextEvent() {
 	arrival := s.core.NextArrival()
+	x := s.renewTasks(arrival)
+	switch {
+	case s.core.Over():
+	case x == none && arrival == workload.Never:
+		s.stall()
+	case x == none:
+		if s.core.AdvanceTo(arrival) {
+			s.arrive()
+		}
+	case s.executors[x].activity == travelling:
+		s.queue.Pop()
+		s.land(x)
+	default:
+		s.queue.Pop()
+		s.endTask(x)
+		s.leaveStage(x)
+	}
+}
+
+// renewTasks deals with the events before a time in which an executor only goes on to its
+// stage's next task, as it does in nearly all. It stops at any other, with the clock there, and
+// returns its executor, or none.
+func (s *simulator) renewTasks(until env.Time) int32 {
+	core := s.core
 	for s.queue.Len() > 0 {
 		at, x := s.queue.Peek()
-		if arrival <= at {
+		if until <= at || !core.AdvanceTo(at) {
 			break
 		}
-		if !s.core.AdvanceTo(at) {
-			return
-		}
 		ex := &s.executors[x]
-		if ex.activity == travelling {
-			s.queue.Pop()
-			s.land(x)
-			return
+		state := ex.on
+		if state == nil || state.next == state.tasks {
+			return x
 		}
-		j, stage, took := &s.jobs[ex.slot], ex.stage, at-ex.since
-		s.core.EndTask(j.job, int(stage), took)
-		s.busy += float64(took)
-		j.index.touch(stage)
-		s.ranking.touch(j)
-		if j.job.Stage(int(stage)).Unstarted() == 0 {
-			ex.activity = resting
-			s.queue.Pop()
-			s.leaveStage(x)
-			return
+		j := ex.job
+		duration, drawn := state.sampler.drawnAhead(int(state.next), j.attached, s.advances)
+		if !drawn {
+			duration = s.laterDuration(j, ex.stage, int(state.next))
 		}
-		// The executor goes on to the stage's next task. Nearly all events take this path.
-		state := &j.stages[stage]
+		took := at - ex.since
+		ex.since, ex.previous = at, ex.stage
+		state.next++
 		if state.demand == 1 {
-			s.addDemand(j, stage, -1)
+			s.addDemand(j, ex.stage, -1)
 		} else {
 			state.demand--
 		}
-		task := s.core.StartTask(j.job, int(stage))
-		duration, drawn := state.sampler.drawnAhead(task, j.attached, s.advances)
-		if !drawn {
-			duration = s.laterDuration(j, stage, task)
+		j.index.touch(ex.stage)
+		s.ranking.touch(j)
+		if core.Tracing() {
+			s.record(x, j, ex.stage, at+duration)
 		}
-		ex.since, ex.previous = at, stage
+		core.RenewTask(j.job, int(ex.stage), took)
 		s.queue.Replace(at+duration, x)
-		if s.core.Tracing() {
-			s.record(x, j, stage, at+duration)
-		}
 	}
-	if arrival == workload.Never {
-		s.stall()
-	} else if s.core.AdvanceTo(arrival) {
-		s.arrive()
-	}
+	return none
+}
+
+func (s *simulator) endTask(x int32) {
+	ex := &s.executors[x]
+	j := ex.job
+	s.core.EndTask(j.job, int(ex.stage), s.core.Now()-ex.since)
+	s.busy += float64(s.core.Now() - ex.joined)
+	j.index.touch(ex.stage)
+	s.ranking.touch(j)
+	ex.activity, ex.job, ex.on = resting, nil, nil
 }
 
 // arrive admits one job, or at time 0 all that are present from the start.
@@ -82,7 +101,7 @@ func (s *simulator) arrive() {
 // leaveStage deals with an executor that has ended a task of a stage with no more to start.
 func (s *simulator) leaveStage(x int32) {
 	slot, stage := s.executors[x].slot, s.executors[x].stage
-	j := &s.jobs[slot]
+	j := s.jobs[slot]
 	progress := j.job.Stage(int(stage))
 	unlocked := progress.Finished() && s.endStage(j, stage)
 	next, planned := s.take(&j.stages[stage].plan)

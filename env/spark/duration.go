@@ -44,10 +44,11 @@ func (s *simulator) laterDuration(j *jobState, stage int32, task int) env.Time {
 		levels[1], _ = samplesOf(&spec.Waves[from.level+1], stage, stage)
 	}
 	from.first, from.count = int32(task), int32(min(aheadTasks, spec.Tasks-task))
-	for i := range from.ahead[:from.count] {
-		draw := simkit.Mix(from.key, uint64(task+i))
-		samples := levels[from.levelsUp(draw)]
-		from.ahead[i] = samples[simkit.Below(draw, len(samples))]
+	key, higher, ahead := from.key, from.higher, from.ahead[:from.count]
+	for i := range ahead {
+		draw := simkit.Mix(key, uint64(task+i))
+		samples := levels[levelsUp(draw, higher)]
+		ahead[i] = samples[simkit.Below(draw, len(samples))]
 	}
 	return from.ahead[0]
 }
@@ -69,7 +70,7 @@ func (s *simulator) duration(j *jobState, stage, last int32, task int) env.Time 
 	}
 	from := s.sampler(j, stage)
 	draw := simkit.Mix(from.key, uint64(task))
-	samples, fresh := samplesOf(&spec.Waves[uint64(from.level)+from.levelsUp(draw)], stage, last)
+	samples, fresh := samplesOf(&spec.Waves[uint64(from.level)+levelsUp(draw, from.higher)], stage, last)
 	if fresh {
 		warmup = 0
 	}
@@ -78,8 +79,8 @@ func (s *simulator) duration(j *jobState, stage, last int32, task int) env.Time 
 
 // levelsUp is 1 if a draw chooses the higher level, and else 0, with no branch. It reads the
 // low half of the draw, and the high half chooses the sample.
-func (from *sampler) levelsUp(draw uint64) uint64 {
-	return (uint64(uint32(draw)) - uint64(from.higher)) >> 63
+func levelsUp(draw uint64, higher uint32) uint64 {
+	return (uint64(uint32(draw)) - uint64(higher)) >> 63
 }
 
 // samplesOf returns the samples for an executor with the given last stage, and whether they are
@@ -128,10 +129,30 @@ func (s *simulator) locate(from *sampler, waves []workload.Wave, executors int32
 	for level+1 < len(waves) && waves[level+1].Executors <= n {
 		level++
 	}
+	isNew := from.executors == 0 || from.level != int32(level)
 	from.executors, from.level, from.higher, from.count = executors, int32(level), 0, 0
 	if low := waves[level].Executors; low < n && level+1 < len(waves) {
 		from.higher = uint32(min(s.chanceOfHigher(n, low, waves[level+1].Executors)*(1<<32), 1<<32-1))
+		if isNew {
+			s.preload(&waves[level+1])
+		}
 	}
+	if isNew {
+		s.preload(&waves[level])
+	}
+}
+
+// preload reads a wave's samples into the processor's cache. These misses overlap, while
+// those of the draws would come a few at a time.
+func (s *simulator) preload(wave *workload.Wave) {
+	const perLine, most = 8, 512
+	var sum env.Time
+	for _, samples := range [...][]env.Time{wave.First, wave.Rest} {
+		for i := 0; i < min(len(samples), most); i += perLine {
+			sum += samples[i]
+		}
+	}
+	s.preloaded = sum
 }
 
 // chanceOfHigher is the chance that n executors, strictly between two levels, draw from the higher.

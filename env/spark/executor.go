@@ -6,7 +6,7 @@ import "github.com/dagym/dagym/env"
 func (s *simulator) follow(x int32, next promise) {
 	slot := s.executors[x].slot
 	if next == nothing {
-		if j := &s.jobs[slot]; j.job.Unstarted() > 0 {
+		if j := s.jobs[slot]; j.job.Unstarted() > 0 {
 			s.push(&j.pool, x)
 		} else {
 			s.release(x)
@@ -45,7 +45,7 @@ func (s *simulator) serve(x int32, j *jobState, stage int32) {
 func (s *simulator) fallBack(x int32) {
 	slot := s.executors[x].slot
 	if slot != none {
-		j := &s.jobs[slot]
+		j := s.jobs[slot]
 		if stage := j.first(byUnlock); stage != none && j.job.Stage(int(stage)).Runnable() {
 			s.addDemand(j, stage, -1)
 			s.serve(x, j, stage)
@@ -107,6 +107,8 @@ func (s *simulator) land(x int32) {
 func (s *simulator) beginTask(x int32, j *jobState, stage int32) env.Time {
 	ex, now := &s.executors[x], s.core.Now()
 	end := now + s.duration(j, stage, ex.stage, s.core.StartTask(j.job, int(stage)))
+	ex.job, ex.on, ex.joined = j, &j.stages[stage], now
+	ex.on.next++
 	ex.activity, ex.previous, ex.stage, ex.since = working, ex.stage, stage, now
 	if s.core.Tracing() {
 		s.record(x, j, stage, end)

@@ -79,6 +79,9 @@ func (x *index) nth(n int) int {
 
 // touch notes that a stage's membership or rank may have changed.
 func (x *index) touch(stage int32) {
+	if len(x.tree) == 0 {
+		return
+	}
 	for node := len(x.tree)/2 + int(uint32(stage)/wordBits); node > 0 && x.tree[node].known != 0; node /= 2 {
 		x.tree[node].known = 0
 	}

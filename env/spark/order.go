@@ -74,7 +74,7 @@ func (v *View) Rank(order *JobOrder) int {
 		}
 	}
 	r.Update(func(slot int) (simkit.Key, bool) {
-		j := &v.sim.jobs[slot]
+		j := v.sim.jobs[slot]
 		if j.eligible == 0 {
 			return simkit.Key{}, false
 		}

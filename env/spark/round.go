@@ -87,7 +87,7 @@ func (s *simulator) closeRound() {
 	r := &s.round
 	for _, p := range r.picks {
 		s.jobs[p.slot].stages[p.stage].picked = false
-		s.review(&s.jobs[p.slot], p.stage)
+		s.review(s.jobs[p.slot], p.stage)
 	}
 	r.open, r.picks = false, r.picks[:0]
 	if r.stage != none {

@@ -16,7 +16,7 @@ type simulator struct {
 
 	executors []executor
 	common    pool
-	jobs      []jobState          // by slot
+	jobs      []*jobState         // by slot
 	queue     simkit.Queue[int32] // executors, each due to land or to end a task
 	promises  promises
 	round     round
@@ -24,13 +24,14 @@ type simulator struct {
 	eligible   int // stages, in all jobs
 	hungryJobs int // jobs that have a stage with positive demand
 
-	busy          float64 // microseconds of finished tasks
+	busy          float64 // microseconds that executors worked on stages that they have left
 	moves, stalls int
 
-	advances uint64
-	unlocked []int32
-	waits    []float32
-	ranking  jobRanking
+	preloaded env.Time // only keeps the compiler from dropping the reads
+	advances  uint64
+	unlocked  []int32
+	waits     []float32
+	ranking   jobRanking
 }
 
 type activity uint8
@@ -47,9 +48,13 @@ type executor struct {
 	slot, stage int32
 	// previous is the last stage that it had when its running task began.
 	previous int32
-	below    int32 // the next in its pool
-	bound    promise
-	since    env.Time
+	// job and on repeat slot and stage while it works, and are nil otherwise.
+	job *jobState
+	on  *stageState
+	// It has worked on that stage from joined, and on its task from since.
+	joined, since env.Time
+	below         int32 // the next in its pool
+	bound         promise
 }
 
 // pool is a stack of idle executors. They are alike, so their order changes nothing.
@@ -72,6 +77,8 @@ type jobState struct {
 }
 
 type stageState struct {
+	// next is the number of the next of its tasks. Both repeat the core, close to the sampler.
+	next, tasks        int32
 	demand, travelling int32
 	hungryParents      int32
 	// unlockOrder is its place in the job's list of runnable stages.
@@ -88,7 +95,7 @@ func (j *jobState) bound(stage int) int32 {
 	return int32(j.job.Stage(stage).Unstarted()) - j.stages[stage].demand
 }
 
-func (s *simulator) state(job *env.Job) *jobState { return &s.jobs[job.Slot()] }
+func (s *simulator) state(job *env.Job) *jobState { return s.jobs[job.Slot()] }
 
 func (s *simulator) Reset() {
 	s.common = pool{}
@@ -106,7 +113,7 @@ func (s *simulator) Reset() {
 // enter sets up the state of a job that the core has admitted.
 func (s *simulator) enter(job *env.Job) *jobState {
 	for len(s.jobs) <= job.Slot() {
-		s.jobs = append(s.jobs, jobState{})
+		s.jobs = append(s.jobs, new(jobState))
 	}
 	j, count := s.state(job), job.StageCount()
 	*j = jobState{job: job, spec: s.core.Spec(job), stages: simkit.Zeroed(j.stages, count), index: j.index, numbers: j.numbers}
@@ -115,6 +122,7 @@ func (s *simulator) enter(job *env.Job) *jobState {
 		j.shapes = shapes.([]shape)
 	}
 	for _, stage := range job.Order() {
+		j.stages[stage].tasks = int32(job.Stage(int(stage)).Tasks())
 		s.addDemand(j, stage, int32(job.Stage(int(stage)).Unstarted()))
 	}
 	return j
@@ -134,36 +142,6 @@ func (s *simulator) pop(p *pool) int32 {
 	return x
 }
 
-func (s *simulator) Clone(core *env.Core) env.Simulator {
-	twin := &simulator{core: core}
-	twin.view.sim = twin
-	twin.CopyFrom(s)
-	return twin
-}
-
-func (s *simulator) CopyFrom(other env.Simulator) {
-	from := other.(*simulator)
-	s.cluster, s.common, s.executors = from.cluster, from.common, append(s.executors[:0], from.executors...)
-	s.queue.CopyFrom(&from.queue)
-	s.promises = promises{append(s.promises.nodes[:0], from.promises.nodes...), from.promises.free}
-	picks := append(s.round.picks[:0], from.round.picks...)
-	s.round, s.ranking.order = from.round, nil
-	s.round.picks = picks
-	s.advances = from.advances
-	s.eligible, s.hungryJobs, s.busy, s.moves, s.stalls = from.eligible, from.hungryJobs, from.busy, from.moves, from.stalls
-	for len(s.jobs) < len(from.jobs) {
-		s.jobs = append(s.jobs, jobState{})
-	}
-	for _, job := range s.core.Jobs() {
-		j, original := s.state(job), from.state(job)
-		kept := *j
-		*j = *original
-		j.job, j.spec, j.stages = job, s.core.Spec(job), append(kept.stages[:0], original.stages...)
-		j.index, j.stageOrder, j.numbers = kept.index, nil, kept.numbers
-		j.index.copyFrom(&original.index)
-	}
-}
-
 func (s *simulator) Own() any { return &s.view }
 
 func (s *simulator) Utilization() float64 {
@@ -173,7 +151,7 @@ func (s *simulator) Utilization() float64 {
 	}
 	for i := range s.executors {
 		if ex := &s.executors[i]; ex.activity == working {
-			busy += float64(now - ex.since)
+			busy += float64(now - ex.joined)
 		}
 	}
 	return busy / float64(now) / float64(s.size)
