@@ -14,6 +14,8 @@ const (
 	optimism = 0.6
 	// A task of uncertain length is expected to take at least this many times its age.
 	ageFactor = 1.5
+	// A job of more stages is ranked by its work left, which needs no visit to each.
+	maxVisitedStages = 256
 )
 
 func leastWork() agent.Baseline {
@@ -78,6 +80,9 @@ func anyJob(*env.Job, int) bool { return true }
 
 // unstartedTime is for how many microseconds a job's unstarted work would fill the cluster.
 func unstartedTime(cluster *slots.View, job *env.Job, now env.Time) float64 {
+	if job.StageCount() > maxVisitedStages {
+		return float64(job.WorkLeft()) / float64(cluster.Slots())
+	}
 	work := 0.0
 	for i := range job.StageCount() {
 		if stage := job.Stage(i); stage.Unstarted() > 0 {

@@ -34,6 +34,12 @@ func TestChoicesByHand(t *testing.T) {
 	early := []env.StageDescription{job(2, 2, 1)[0], stage(5, 100, 0), stage(3, 1)}
 	unlocked := []env.StageDescription{stage(5, 1), stage(5, 1)}
 	unlocked[0].Facts = env.Facts{"runnable_order": 1}
+	// Its tasks take ten times as long with 11 executors as with 8.
+	crowded := job(900, 0, 9)
+	crowded[0].Facts = env.Facts{"rest_at_8": 1, "rest_at_11": 10}
+	full := job(900, 8, 9)
+	full[0].Facts = crowded[0].Facts
+	deep := []env.StageDescription{stage(50, 9), stage(5, 1), stage(5, 1, 1)}
 	common, fromFirst := env.Facts{"offered": 30}, env.Facts{"offered": 4, "source_job": 0}
 	for _, c := range []struct {
 		policy, why string
@@ -55,6 +61,10 @@ func TestChoicesByHand(t *testing.T) {
 		{"srpt", "a width of 30 / 2^0.35", common, jobs{job(900, 0, 1), job(500, 4, 1)}, give(1, 0, 20)},
 		{"srpt", "the source's work counts less", fromFirst, jobs{job(900, 0, 1), job(500, 4, 1)}, give(0, 0, 4)},
 		{"srpt:stay=1", "unless told otherwise", fromFirst, jobs{job(900, 0, 1), job(500, 4, 1)}, give(1, 0, 4)},
+		{"srpt-curve", "all that is offered where the curve is flat", common, jobs{job(900, 0, 9)}, give(0, 0, 30)},
+		{"srpt-curve", "the width before the curve rises", common, jobs{crowded}, give(0, 0, 8)},
+		{"srpt-curve", "no more than that", common, jobs{full}, env.Action{Hold: true}},
+		{"srpt-curve", "the deepest stage", common, jobs{deep}, give(0, 1, 5)},
 		{"srpt:width=4:work_power=0:jobs_power=0", "all to the least over its width", common, jobs{job(99, 9, 1), job(99, 5, 3)}, give(1, 0, 30)},
 	} {
 		d := &env.Description{CanHold: true, Facts: c.facts}

@@ -41,7 +41,7 @@ func columns() env.Columns {
 			stageEntrySize:     {Name: "entry_size", Unit: env.Seconds, About: "size of its entry on the offered worker"},
 			stagePosition:      {Name: "position", Unit: env.Count, About: "entries of older jobs there"},
 			stageWorkAhead:     {Name: "work_ahead", Unit: env.Seconds, About: "size of those entries"},
-			stageSlack:         {Name: "slack", Unit: env.Seconds, About: "its tail less the end of its entry there, in that same order"},
+			stageSlack:         {Name: "slack", Unit: env.Seconds, About: "how long its entry there could be put off without delaying the job, if all queues were served by job id"},
 			stageWorkRank:      {Name: "work_rank", Unit: env.Count, About: "entries there whose job has less unstarted work, or as much and is older"},
 			stageLeastWork:     {Name: "least_work", Unit: env.Flag, About: "the entry with work_rank 0"},
 			stageWorkExcess:    {Name: "work_excess", Unit: env.Count, About: "its unstarted work over the least there, less 1: observed as the log of the ratio"},

@@ -5,16 +5,21 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/settings"
 	"github.com/dagym/dagym/workload"
 )
 
-const maxWorkers = 1_000_000
+const (
+	maxWorkers      = 1_000_000
+	usualProbeRatio = 2
+)
 
 // The reasons under which Admit counts jobs.
 const (
+	probed     = "jobs that probe_ratio does not apply to, since they name their probes"
 	evened     = "jobs whose tasks were all given their mean duration"
 	lengthened = "jobs whose tasks of no duration were given one microsecond"
 )
@@ -30,7 +35,7 @@ func Model() *env.Model {
 		},
 		Settings: []settings.Setting{
 			{Name: "workers", Default: "100", About: "workers, each running one task at a time"},
-			{Name: "probe_ratio", Default: "2", About: "workers that an arriving job probes for each of its tasks"},
+			{Name: "probe_ratio", Default: strconv.Itoa(usualProbeRatio), About: "workers that an arriving job probes for each of its tasks"},
 		},
 		Configure: func(values *settings.Values) (env.Cluster, error) {
 			return cluster{workers: values.Int("workers", 1, maxWorkers), probeRatio: values.Int("probe_ratio", 1, maxWorkers)}, nil
@@ -60,6 +65,9 @@ func (c cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 	admitted.Jobs, admitted.Notes = slices.Clone(w.Jobs), map[string]int{}
 	maps.Copy(admitted.Notes, w.Notes)
 	for i, job := range w.Jobs {
+		if job.Probes != nil && c.probeRatio != usualProbeRatio {
+			admitted.Notes[probed]++
+		}
 		err := c.check(job)
 		if err == nil && job.Stages[0].Duration != max(1, job.Stages[0].Estimate()) {
 			admitted.Jobs[i], err = withOneDuration(job, admitted.Notes)

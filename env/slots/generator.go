@@ -46,6 +46,9 @@ func generate(values *settings.Values, _ int) (*workload.Workload, error) {
 		runSpread: values.Float("run_spread", 0, 1.5), width: values.Float("width", 0.01, 100),
 		taskSkew: values.Float("task_skew", 0, 1.5), key: simkit.GeneratorKey(uint64(values.Int("seed", 0, 1e15))),
 	}
+	if m.oneOff == 1 {
+		values.Unused("templates", "with one_off=1")
+	}
 	jobs, tasks := make([]*workload.Job, values.Int("jobs", 1, 50_000)), 0
 	if err := values.Err(); err != nil {
 		return nil, err

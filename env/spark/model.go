@@ -1,6 +1,8 @@
 package spark
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/dagym/dagym/env"
@@ -8,7 +10,11 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-const maxExecutors = 1_000_000
+const (
+	maxExecutors = 1_000_000
+	// usualWarmup is the default of warmup_delay.
+	usualWarmup = workload.Second
+)
 
 // Model returns the spark model.
 func Model() *env.Model {
@@ -53,12 +59,22 @@ func configure(values *settings.Values) (env.Cluster, error) {
 func (c *cluster) Size() int { return int(c.size) }
 
 func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
+	measured := 0
 	for _, job := range w.Jobs {
 		if shapes := measureShapes(job); shapes != nil {
 			c.shapes.Store(job, shapes)
 		}
+		if !slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return stage.Warmup == nil }) {
+			measured++
+		}
 	}
-	return w, nil
+	if measured == 0 || c.warmupDelay == usualWarmup {
+		return w, nil
+	}
+	noted := *w
+	noted.Notes = map[string]int{"jobs that warmup_delay does not apply to, since their warm-up was measured": measured}
+	maps.Copy(noted.Notes, w.Notes)
+	return &noted, nil
 }
 
 func (c *cluster) Footprint(job *workload.Job) float64 { return job.Work().Seconds() / float64(c.size) }
