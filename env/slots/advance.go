@@ -76,11 +76,11 @@ func (s *simulator) record(slot int32, end env.Time) {
 	s.core.Record(env.Span{Machine: slot, Job: int32(s.jobs[t.job].job.ID()), Stage: t.stage, Share: 1, Start: t.started, End: end})
 }
 
-// nextInstant moves to the next instant at which more happens than that a stage keeps its
-// slot, and deals with all its ends and arrivals. It reports whether the episode goes on.
+// nextInstant moves to the next instant at which more happens than that a slot passes from
+// one task to the next, and deals with all its ends and arrivals. It reports whether the episode goes on.
 func (s *simulator) nextInstant() bool {
 	other := min(s.core.NextArrival(), nextTime(&s.delays))
-	s.renewTasks(other)
+	s.passSlotsOn(other)
 	now := min(nextTime(&s.ends), other)
 	goesOn := !s.core.Over() && s.core.AdvanceTo(now)
 	s.account()
@@ -89,7 +89,8 @@ func (s *simulator) nextInstant() bool {
 	}
 	for nextTime(&s.ends) == now {
 		_, slot := s.ends.Pop()
-		s.endTask(slot)
+		s.endTask(&s.tasks[slot])
+		s.idle = append(s.idle, slot)
 	}
 	for nextTime(&s.delays) == now {
 		_, due := s.delays.Pop()
@@ -107,25 +108,33 @@ func (s *simulator) nextInstant() bool {
 	return !s.core.Over()
 }
 
-// renewTasks is a short cut for the commonest instant, in which one task ends and its stage's
-// grant starts the next on the same slot. Nothing else changes then.
-func (s *simulator) renewTasks(until env.Time) {
+// passSlotsOn is a short cut for the commonest instants before a time. In those one task ends,
+// but not its stage, and a standing grant starts another on the same slot.
+func (s *simulator) passSlotsOn(until env.Time) {
 	earliest := s.grants.earliestOpen()
 	for s.ends.Len() > 0 {
 		now, slot := s.ends.Peek()
 		t := &s.tasks[slot]
 		j := &s.jobs[t.job]
 		stage := j.job.Stage(int(t.stage))
-		if now >= until || stage.Unstarted() < 2 || !s.grants.regains(&j.stages[t.stage], t.stageRef, stage.Running(), earliest) ||
-			s.ends.Tied() || !s.core.AdvanceTo(now) {
+		renews := stage.Unstarted() > 1 && s.grants.regains(&j.stages[t.stage], t.stageRef, stage.Running(), earliest)
+		if now >= until || !renews && (earliest == none || stage.Left() == 1) || s.ends.Tied() || !s.core.AdvanceTo(now) {
 			return
 		}
-		number := int32(stage.Tasks() - stage.Unstarted())
-		s.core.RenewTask(j.job, int(t.stage), now-t.started)
-		t.number, t.started = number, now
+		if renews {
+			t.number = int32(stage.Tasks() - stage.Unstarted())
+			s.core.RenewTask(j.job, int(t.stage), now-t.started)
+			s.ranking.Touch(int(t.job))
+		} else {
+			s.endTask(t)
+			at := s.grants.earliestOpen()
+			t.stageRef = s.grants.all[at].stageRef
+			t.number = s.useGrant(at)
+			j, earliest = &s.jobs[t.job], s.grants.earliestOpen()
+		}
+		t.started = now
 		end := now + j.duration(t.stage, t.number)
 		s.ends.Replace(end, slot)
-		s.ranking.Touch(int(t.job))
 		if s.core.Tracing() {
 			s.record(slot, end)
 		}
@@ -140,13 +149,11 @@ func nextTime[T any](queue *simkit.Queue[T]) env.Time {
 	return at
 }
 
-func (s *simulator) endTask(slot int32) {
-	task := &s.tasks[slot]
+func (s *simulator) endTask(task *task) {
 	j, index := &s.jobs[task.job], int(task.stage)
 	s.core.EndTask(j.job, index, s.core.Now()-task.started)
 	s.free++
 	s.running--
-	s.idle = append(s.idle, slot)
 	s.ranking.Touch(int(task.job))
 	if stage := j.job.Stage(index); !stage.Finished() {
 		s.grants.taskEnded(&j.stages[index], stage.Running())
