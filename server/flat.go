@@ -3,7 +3,7 @@ package server
 import "github.com/dagym/dagym/server/internal/wire"
 
 // flatKeys is how many keys writeFlat writes.
-const flatKeys = 3
+const flatKeys = 2
 
 // writeFlat writes the outcomes of a step as one bin at a fixed place in the frame, so that a
 // client can receive it straight into its arrays. Wider numbers come first, to keep all aligned.
@@ -20,7 +20,7 @@ func (set *envSet) writeFlat(w *wire.Writer, slots []*slot) {
 		w.Float64(s.outcome.Reward)
 	}
 	for _, s := range slots {
-		w.Float64(s.env.View().Now().Seconds())
+		w.Float64(s.graph.time)
 	}
 	for _, s := range slots {
 		w.Float64(s.outcome.Elapsed.Seconds())
@@ -36,5 +36,18 @@ func (set *envSet) writeFlat(w *wire.Writer, slots []*slot) {
 	for _, s := range slots {
 		w.Byte(byte(count(s.repaired)))
 	}
-	writeFinished(w, slots)
+	finished := 0
+	for _, s := range slots {
+		finished += len(s.outcome.Finished)
+	}
+	w.String("finishes")
+	w.List(finished)
+	for at, s := range slots {
+		for i, id := range s.outcome.Finished {
+			w.List(3)
+			w.Int(at)
+			w.Int(id)
+			w.Float(s.outcome.FinishTimes[i].Seconds())
+		}
+	}
 }

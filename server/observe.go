@@ -15,6 +15,8 @@ type graph struct {
 	// optionEnds has, for each of those candidates, where its options end.
 	optionEnds []int32
 	scratch    []float32
+	// time is that of the decision, in seconds.
+	time float64
 }
 
 // observe fills a graph from the slot's present state.
@@ -24,6 +26,7 @@ func (set *envSet) observe(s *slot, g *graph) error {
 	}
 	view := s.env.View()
 	s.observer.Observe(view, &g.Observation)
+	g.time = view.Now().Seconds()
 	var listed []env.Candidate
 	if set.withOptions {
 		listed = view.Candidates()

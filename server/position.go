@@ -24,14 +24,20 @@ func actionAt(view *env.View, p position) (env.Action, error) {
 	return view.Choose(p.candidate, p.option)
 }
 
-// nearestLegal returns a legal position, which is the one given if that is legal.
+// allows reports whether a position is legal at the decision that the graph shows.
+func (g *graph) allows(p position) bool {
+	if p.candidate == holdCandidate {
+		return g.CanHold
+	}
+	return p.candidate >= 0 && p.candidate < len(g.OptionCounts) && p.option >= defaultOption && p.option < int(g.OptionCounts[p.candidate])
+}
+
+// nearestLegal returns the position that replaces an illegal one.
 func nearestLegal(view *env.View, p position) position {
 	candidates := view.Candidates()
 	switch {
-	case p.candidate == holdCandidate && view.CanHold():
 	case p.candidate < 0 || p.candidate >= len(candidates):
 		p = position{0, defaultOption}
-	case p.option >= defaultOption && p.option < candidates[p.candidate].Options:
 	case view.Model().Ordered:
 		p.option = min(max(p.option, 0), candidates[p.candidate].Options-1)
 	default:

@@ -108,7 +108,7 @@ func (r *request) field(key string) (into any, want string) {
 	case "seeds":
 		return &r.seeds, "a list of whole numbers, 0 or more"
 	case "actions":
-		return &r.actions, "a list of [candidate, option] pairs of whole numbers"
+		return &r.actions, "a list of [candidate, option] pairs of whole numbers, or a bin of them as int64"
 	case "policy":
 		return &r.policy, text
 	case "logits":

@@ -86,7 +86,7 @@ func (set *envSet) presentGraphs(slots []*slot) []*graph {
 func (set *envSet) writePresent(w *wire.Writer, slots []*slot) {
 	w.String("observation")
 	set.writeGraphs(w, set.presentGraphs(slots))
-	writeEach(w, "time", slots, func(s *slot) { w.Float(s.env.View().Now().Seconds()) })
+	writeEach(w, "time", slots, func(s *slot) { w.Float(s.graph.time) })
 }
 
 func writeEach(w *wire.Writer, key string, slots []*slot, write func(s *slot)) {

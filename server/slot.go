@@ -27,7 +27,7 @@ type slot struct {
 	graph    graph
 
 	// What the present step is to do, and what came of it.
-	action              env.Action
+	planned             position
 	repaired, restarted bool
 	outcome             env.Step
 	scores              *scores // nil unless it ended an episode

@@ -29,21 +29,20 @@ func (c *connection) step(r *request) error {
 	return nil
 }
 
-// plan sets the action that the slot is to take.
-func (set *envSet) plan(s *slot, wanted position) (err error) {
-	s.action, s.repaired = env.Action{Hold: true}, false
-	view := s.env.View()
+// plan sets the position that the slot is to take, or says which rule it breaks.
+func (set *envSet) plan(s *slot, wanted position) error {
+	s.planned, s.repaired = wanted, false
 	switch {
 	case s.ended && set.autoreset == resetOff:
 		return noEpisode.errorf("the episode of environment %d is over: reset it first", s.index)
-	case s.ended || view.Over():
+	// The graph is asked before the simulator, whose memory is in the cache of another core.
+	case s.ended || s.graph.allows(wanted) || s.env.Over():
+		return nil
+	case set.repair:
+		s.planned, s.repaired = nearestLegal(s.env.View(), wanted), true
 		return nil
 	}
-	if set.repair {
-		legal := nearestLegal(view, wanted)
-		wanted, s.repaired = legal, legal != wanted
-	}
-	if s.action, err = actionAt(view, wanted); err != nil {
+	if _, err := actionAt(s.env.View(), wanted); err != nil {
 		return illegalAction.errorf("environment %d: %w", s.index, err)
 	}
 	return nil
@@ -56,7 +55,14 @@ func (set *envSet) advance(s *slot) (err error) {
 		s.restart(set.trace)
 		return set.observe(s, &s.graph)
 	}
-	if s.outcome, err = s.step(s.action); err != nil {
+	action := env.Action{Hold: true}
+	if !s.env.Over() {
+		action, err = actionAt(s.env.View(), s.planned)
+	}
+	if err == nil {
+		s.outcome, err = s.step(action)
+	}
+	if err != nil {
 		return internalFault.fatalf("environment %d refused one of its own candidates: %w", s.index, err)
 	}
 	s.steps++
@@ -129,10 +135,6 @@ func (set *envSet) writeOutcomes(w *wire.Writer, slots []*slot) {
 	writeEach(w, "terminated", slots, func(s *slot) { w.Bool(s.outcome.Terminated) })
 	writeEach(w, "truncated", slots, func(s *slot) { w.Bool(s.outcome.Truncated) })
 	writeEach(w, "repaired", slots, func(s *slot) { w.Bool(s.repaired) })
-	writeFinished(w, slots)
-}
-
-func writeFinished(w *wire.Writer, slots []*slot) {
 	writeEach(w, "finished", slots, func(s *slot) {
 		w.List(len(s.outcome.Finished))
 		for _, id := range s.outcome.Finished {

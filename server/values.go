@@ -1,8 +1,10 @@
 package server
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -29,6 +31,9 @@ type positions []position
 
 // DecodeMsgpack implements msgpack.CustomDecoder.
 func (p *positions) DecodeMsgpack(d *msgpack.Decoder) error {
+	if code, _ := d.PeekCode(); msgpcode.IsBin(code) {
+		return p.decodeBin(d)
+	}
 	count, err := d.DecodeArrayLen()
 	if err != nil {
 		return err
@@ -43,6 +48,19 @@ func (p *positions) DecodeMsgpack(d *msgpack.Decoder) error {
 			return errWrongType
 		}
 		*p = append(*p, position{candidate, option})
+	}
+	return nil
+}
+
+// decodeBin reads pairs of little-endian int64, as an array library has them.
+func (p *positions) decodeBin(d *msgpack.Decoder) error {
+	const pairBytes = 16
+	data, err := d.DecodeBytes()
+	if err != nil || len(data)%pairBytes != 0 {
+		return errWrongType
+	}
+	for pair := range slices.Chunk(data, pairBytes) {
+		*p = append(*p, position{int(binary.LittleEndian.Uint64(pair)), int(binary.LittleEndian.Uint64(pair[8:]))})
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +18,8 @@ import numpy as np
 from dagym._errors import RequestError, ServerError, from_reply
 from dagym._server import PrivateServer
 from dagym._tokens import reveal
+
+Meanwhile = Callable[[], Any]
 
 _PROTOCOL = 1
 _LENGTH = struct.Struct(">I")
@@ -66,8 +69,12 @@ class Connection:
         self._limits = self.hello["limits"]
         self._socket.settimeout(None)
 
-    def call(self, request: dict[str, Any], flat: bool = False) -> dict[str, Any]:
-        """Return the reply. If it is that of a flat step, "flat" is a new array of bytes."""
+    def call(self, request: dict[str, Any], meanwhile: Meanwhile | None = None) -> dict[str, Any]:
+        """Return the reply.
+
+        meanwhile marks a flat step, whose "flat" comes back as a view of new memory. It is called
+        while the server works, and its result comes back as "prepared".
+        """
         if self._lost is not None:
             raise ServerError(self._lost)
         with self._turn:
@@ -75,7 +82,7 @@ class Connection:
             if len(body) > self._limits["frame_bytes"]:
                 limit = self._limits["frame_bytes"]
                 raise RequestError(f"the request has {len(body)} bytes; the limit is {limit}")
-            reply = self._exchange(body, flat)
+            reply = self._exchange(body, meanwhile)
         if "error" in reply:
             raise from_reply(reply["error"]["code"], reply["error"]["message"])
         return reply
@@ -85,10 +92,15 @@ class Connection:
         self._lost = self._lost or reason
         self._finalizer()
 
-    def _exchange(self, body: bytes, flat: bool) -> dict[str, Any]:
+    def _exchange(self, body: bytes, meanwhile: Meanwhile | None) -> dict[str, Any]:
         try:
             self._socket.sendall(_LENGTH.pack(len(body)) + body)
-            return self._receive(flat)
+            if meanwhile is None:
+                return self._receive(False)
+            prepared = meanwhile()
+            reply = self._receive(True)
+            reply["prepared"] = prepared
+            return reply
         except OSError as error:
             if self._lost is None:
                 cause = self.server.obituary() if self.server else error
@@ -140,7 +152,7 @@ class Connection:
         self._fill(view, 0, len(view))
         # The keys after the first are a map of their own, once they have a code that says so.
         reply: dict[str, Any] = msgpack.unpackb(bytes([map_code - 1]) + view[size:])
-        reply["flat"] = rest[:size]
+        reply["flat"] = view[:size]
         return reply
 
     def _fill(self, buffer: memoryview, filled: int, wanted: int) -> int:

@@ -11,6 +11,7 @@ Observation = dict[str, Any]
 """NumPy arrays by name. docs/python.md lists them."""
 
 _FLOAT, _DOUBLE, _INT = np.dtype("<f4"), np.dtype("<f8"), np.dtype("<i4")
+_BOOL = np.dtype(bool)
 _SIZES = struct.Struct("<6i")
 
 # For each tensor of variable size, the kind of row that it runs over.
@@ -43,18 +44,23 @@ class Decoder:
         ints = np.frombuffer(bytearray(packed["ints"]), _INT)
         return self._split(packed["sizes"], floats, ints, joined)
 
-    def decode_flat(self, flat: NDArray[np.uint8]) -> tuple[Observation, Any, Any]:
+    def decode_flat(self, flat: memoryview) -> tuple[Observation, Any, Any]:
         """Return a flat step's batch, its rewards, times and elapsed times, and its flags."""
-        sizes = n, stages, _, jobs, _, options = _SIZES.unpack_from(flat.data)
+        sizes = n, stages, _, jobs, _, options = _SIZES.unpack_from(flat)
         stage_width, job_width, global_width, option_width = self._widths
         count = stages * stage_width + jobs * job_width + n * global_width + options * option_width
         first_float = _SIZES.size + 3 * 8 * n
         first_int = first_float + 4 * count
-        floats, ints = flat[first_float:first_int].view(_FLOAT), flat[first_int : -3 * n].view(_INT)
+        floats = np.frombuffer(flat[first_float:first_int], _FLOAT)
+        ints = np.frombuffer(flat[first_int : -3 * n], _INT)
         # These are copied, so that keeping a reward does not keep the whole observation.
-        numbers = flat[_SIZES.size : first_float].view(_DOUBLE).reshape(3, n).copy()
-        flags = flat[-3 * n :].reshape(3, n).astype(bool)
-        return self._split(sizes, floats, ints, True), numbers, flags
+        numbers = np.frombuffer(bytearray(flat[_SIZES.size : first_float]), _DOUBLE)
+        flags = np.frombuffer(bytearray(flat[-3 * n :]), _BOOL)
+        return (
+            self._split(sizes, floats, ints, True),
+            (numbers[:n], numbers[n : 2 * n], numbers[2 * n :]),
+            (flags[:n], flags[n : 2 * n], flags[2 * n :]),
+        )
 
     def _split(
         self, sizes: Sequence[int], floats: NDArray[Any], ints: NDArray[Any], joined: bool

@@ -23,6 +23,8 @@ def choice(keywords: Mapping[str, Any]) -> dict[str, Any]:
     if fixed := sorted(FIXED_KEYS & settings.keys()):
         raise ValueError(f"{fixed[0]} is the same for all environments and episodes once made")
     keys = {key: settings.pop(key) for key in _CHOICE_KEYS & settings.keys()}
+    if isinstance(keys.get("load"), list | tuple):
+        raise ValueError("load is one number; for a range, give load_range")
     if isinstance(keys.get("workload"), Mapping):
         text = json.dumps(keys["workload"], default=_listed)
         keys["workload"] = text.encode()

@@ -20,6 +20,8 @@ from dagym._session import open_environments, scores_info, start_info
 from dagym._spaces import covering, graph_space, pair_space
 from dagym._tokens import HiddenSpec
 
+_PAIR_TYPE = np.dtype("<i8")
+_STEP_KEYS = ("time", "elapsed", "finished", "finish_times", "repaired")
 _AUTORESET = {
     AutoresetMode.NEXT_STEP: "next_step",
     AutoresetMode.SAME_STEP: "same_step",
@@ -120,23 +122,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
     def step(
         self, actions: Any
     ) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
-        reply = self._call({"op": "step", "actions": self._pairs(actions)}, True)
-        batch, (rewards, time, elapsed), flags = self._decoder.decode_flat(reply["flat"])
-        terminated, truncated, repaired = flags
-        masks = np.ones((5, self.num_envs), bool)
-        info = {
-            "time": time,
-            "elapsed": elapsed,
-            "finished": np.fromiter(reply["finished"], object, self.num_envs),
-            "finish_times": np.fromiter(reply["finish_times"], object, self.num_envs),
-            "repaired": repaired,
-            "_time": masks[0],
-            "_elapsed": masks[1],
-            "_finished": masks[2],
-            "_finish_times": masks[3],
-            "_repaired": masks[4],
-        }
-        if np.count_nonzero(repaired):
+        reply = self._call({"op": "step", "actions": self._pairs(actions)}, self._blank_info)
+        batch, numbers, (terminated, truncated, repaired) = self._decoder.decode_flat(reply["flat"])
+        info = reply["prepared"]
+        rewards, info["time"], info["elapsed"] = numbers
+        info["repaired"] = repaired
+        for i, job, time in reply["finishes"]:
+            info["finished"][i].append(job)
+            info["finish_times"][i].append(time)
+        if 1 in repaired.tobytes():  # quicker than any(), and this runs at every step
             self._session.warn_of_repair()
         if "scores" in reply:
             self._add_endings(reply, np.flatnonzero(terminated | truncated).tolist(), info)
@@ -222,9 +216,20 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         actions = np.asarray(actions)
         if self._padding is not None:
             return [(self._padding.candidate(action), -1) for action in actions.tolist()]
+        if actions.dtype == _PAIR_TYPE and actions.shape == (self.num_envs, 2):
+            return actions.tobytes()
         if actions.ndim == 1:
             return [(candidate, -1) for candidate in actions.tolist()]
         return actions.tolist()
+
+    def _blank_info(self) -> dict[str, Any]:
+        """Make the parts of a step's info that need no reply: empty lists, and Gymnasium's masks."""
+        count = self.num_envs
+        masks = np.ones((len(_STEP_KEYS), count), bool)
+        info = {f"_{key}": masks[row] for row, key in enumerate(_STEP_KEYS)}
+        for key in ("finished", "finish_times"):
+            info[key] = np.fromiter([[] for _ in range(count)], object, count)
+        return info
 
     def _begin(
         self, reply: dict[str, Any], envs: Sequence[int]
@@ -261,8 +266,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         for i, seed in enumerate(reply["seeds"]):
             if seed is not None:
                 self._add_info(info, start_info(starts, i), i)
-                for key in ("_elapsed", "_finished", "_finish_times", "_repaired"):
-                    info[key][i] = False
+                for key in _STEP_KEYS:
+                    info[f"_{key}"][i] = key == "time"
 
     def _in_view(self, batch: Observation, info: dict[str, Any]) -> Observation:
         if self._padding is None:
