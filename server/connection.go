@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/server/internal/wire"
 )
 
@@ -90,7 +91,7 @@ func (c *connection) send(err error) bool {
 	if err != nil {
 		failed = classify(err)
 		message := err.Error()
-		message = strings.ToValidUTF8(message[:min(len(message), maxMessage)], "?")
+		message = text.PrintableLines(strings.ToValidUTF8(message[:min(len(message), maxMessage)], "?"))
 		c.reply.Begin()
 		c.reply.Value(map[string]any{"error": map[string]string{"code": string(failed.code), "message": message}})
 	}

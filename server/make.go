@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/features"
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -142,7 +143,9 @@ func (set *envSet) playing() (sources []*source) {
 func (set *envSet) warnings() []string {
 	warnings := []string{}
 	for _, src := range set.playing() {
-		warnings = append(warnings, src.warnings()...)
+		for _, warning := range src.warnings() {
+			warnings = append(warnings, text.Printable(warning))
+		}
 	}
 	slices.Sort(warnings)
 	return slices.Compact(warnings)

@@ -162,18 +162,13 @@ func (src *source) close() {
 	src.library.ledger.release(&src.claim)
 }
 
-// warnings are those of all the setups, each once.
-func (src *source) warnings() []string {
-	warnings := []string{}
+// warnings are those of all the setups, which may repeat each other.
+func (src *source) warnings() (warnings []string) {
 	if ends := src.choice.LoadRange; len(ends) == 2 && ends[1] >= 1 {
 		warnings = append(warnings, "the range of loads reaches 1 or more: the backlog of such episodes grows to their end")
 	}
 	for _, setup := range src.mixture.Setups() {
-		for _, warning := range setup.Warnings() {
-			if !slices.Contains(warnings, warning) {
-				warnings = append(warnings, warning)
-			}
-		}
+		warnings = append(warnings, setup.Warnings()...)
 	}
 	return warnings
 }

@@ -223,7 +223,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         return actions.tolist()
 
     def _blank_info(self) -> dict[str, Any]:
-        """Make the parts of a step's info that need no reply: empty lists, and Gymnasium's masks."""
+        """Make the parts of a step's info that need no reply: the masks, and empty lists."""
         count = self.num_envs
         masks = np.ones((len(_STEP_KEYS), count), bool)
         info = {f"_{key}": masks[row] for row, key in enumerate(_STEP_KEYS)}
