@@ -76,6 +76,8 @@ step_arm64() {
 	need debian
 	export GOARCH=arm64
 	go_test -exec qemu-aarch64 -run 'TestGoldenEpisodes|OnEveryProcessor' ./catalog ./internal/jobs/generate ./server/internal/wire
+	go_test -exec qemu-aarch64 ./internal/numeric/kernel
+	go_test -exec qemu-aarch64 -run 'Probe|Encoded|ActorEquals' ./internal/learner/network
 }
 
 # These are never run, so they go without optimisation, which is much of the compiler's time.

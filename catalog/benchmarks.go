@@ -55,7 +55,9 @@ func Benchmarks() []Benchmark {
 			},
 			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "",
 			Baselines: []string{
-				"atc", "edf", "wsw",
+				"atc:lookahead=666:lead=2.84", "edf:postpone=1.72", "wsw:power=0.664:path=0.0135",
+				"reserve:spare=0.507:long_task=6:large_job=40:aging=0", "least-work:aging=0.0025", "least-slack:lead=0.00664",
+				"fair", "random", "fifo",
 			},
 		},
 		{
@@ -66,7 +68,8 @@ func Benchmarks() []Benchmark {
 			},
 			Episodes: 100, Pretrained: "pretrained:tail", Hash: "",
 			Baselines: []string{
-				"wsw", "least-work", "reserve",
+				"wsw:power=0.709:path=0", "least-work:aging=0.055",
+				"reserve:spare=0.164:long_task=3540:large_job=0.126:aging=0.0593", "fair", "random", "fifo",
 			},
 		},
 		{
