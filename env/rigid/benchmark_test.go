@@ -7,10 +7,16 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/features"
 )
 
 func benchmarkJobs(b *testing.B, spec catalog.Spec, policy string) {
 	e, p := open(b, spec, policy)
+	benchmarkPolicy(b, e, p)
+}
+
+func benchmarkPolicy(b *testing.B, e *env.Env, p agent.Policy) {
 	jobs, decisions, seed := 0, 0, uint64(0)
 	for b.Loop() {
 		result, err := agent.Play(e, p, seed)
@@ -27,6 +33,17 @@ func BenchmarkWindows(b *testing.B) {
 			benchmarkJobs(b, catalog.Spec{Env: "rigid", Scenario: "window", Jobs: 1024}, policy)
 		})
 	}
+}
+
+// BenchmarkObserved plays as a learner does, with an observation at every decision.
+func BenchmarkObserved(b *testing.B) {
+	e, easy := open(b, catalog.Spec{Env: "rigid", Scenario: "window", Jobs: 1024}, "easy")
+	observer := features.NewObserver(e.Setup().Model(), e.Setup().TimeScale())
+	var obs features.Observation
+	benchmarkPolicy(b, e, agent.Rule(func(view *env.View) env.Action {
+		observer.Observe(view, &obs)
+		return easy.Act(view)
+	}))
 }
 
 func BenchmarkMillionJobs(b *testing.B) {
