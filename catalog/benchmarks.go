@@ -11,7 +11,9 @@ func Benchmarks() []Benchmark {
 			Spec:     Spec{Env: "spark", Workload: "analytics", Scenario: "stream", Jobs: 200, Load: 0.75, Set: set{"interpolation": "linear"}},
 			Episodes: 30, Pretrained: "pretrained", Hash: "",
 			Baselines: []string{
-				"srpt-curve", "srpt", "weighted-fair", "fair",
+				"srpt-curve:price=0.281:jobs_power=1.94:later=0.702:stay=0.367",
+				"srpt:width=56.4:work_power=0.324:jobs_power=0.897:stay=0.227", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",
+				"fifo",
 			},
 		},
 		{
@@ -97,7 +99,7 @@ func Benchmarks() []Benchmark {
 			Spec:     Spec{Env: "queues", Workload: "fanout", Scenario: "batch", Jobs: 100},
 			Episodes: 100, Pretrained: "pretrained", Hash: "",
 			Baselines: []string{
-				"bottleneck", "srjf",
+				"bottleneck:power=0.496", "srjf", "stf", "tail", "fifo", "random",
 			},
 		},
 		{
@@ -118,5 +120,13 @@ func Benchmarks() []Benchmark {
 
 // defaultScenarios has the tuned baselines of the default scenarios that are no benchmark.
 func defaultScenarios() []Benchmark {
-	return []Benchmark{}
+	return []Benchmark{
+		{
+			Spec: Spec{Env: "slots"},
+			Baselines: []string{
+				"reserve:spare=0.975:long_task=68.2:large_job=183:aging=0.000607", "least-work:aging=0.000987", "fair", "random",
+				"fifo",
+			},
+		},
+	}
 }
