@@ -86,7 +86,7 @@ func NewConfig(spec catalog.Spec) (Config, error) {
 	shape := network.DefaultArchitecture()
 	options := Options{
 		Backend: "native", Width: shape.Width, Depth: shape.Depth, Aggregation: shape.Aggregation, Messages: shape.Messages,
-		Hold: true, Batch: 24576, Replicas: 4, Epochs: 1, Minibatch: 1536, LearningRate: 0.003, Entropy: 0.01,
+		Hold: true, Batch: 24576, Replicas: 4, Epochs: 1, Minibatch: 1536, LearningRate: 0.002, Entropy: 0.01,
 	}
 	if entry.FaintDecisions {
 		// A single hold costs next to nothing, so a policy that may hold drifts into always doing so.

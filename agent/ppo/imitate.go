@@ -21,7 +21,7 @@ const (
 	// PPO, and can use each decision more than once.
 	imitationEpochs    = 2
 	imitationMinibatch = 256
-	imitationRate      = 2.5
+	imitationRate      = 0.0075
 
 	// When imitation ends, each head is softened until its entropy is this share of a uniform
 	// choice's, by a temperature of at most mostTemperature.
@@ -56,7 +56,7 @@ func (t *trainer) imitationDone() float64 {
 func (t *trainer) imitationLoss() lossSettings {
 	return lossSettings{
 		imitate: true, epochs: imitationEpochs, minibatch: min(imitationMinibatch, t.Options.Minibatch),
-		learningRate: imitationRate * t.Options.LearningRate * between(1, 0.1, t.imitationDone()),
+		learningRate: max(imitationRate, t.Options.LearningRate) * between(1, 0.1, t.imitationDone()),
 	}
 }
 

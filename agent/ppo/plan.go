@@ -13,20 +13,20 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
-// Multiples of the best baseline's mean completion time, which make the defaults follow the
+// Multiples of the time that jobs stay under the best baseline, which make the defaults follow the
 // workload whether its tasks last milliseconds or days.
 const (
-	horizonInCompletions   = 8
-	lookaheadInCompletions = 1.5
+	horizonInStays   = 8
+	lookaheadInStays = 1.5
 	// A training stream lasts this long, so that most of it is spent with the cluster warm.
-	episodeInCompletions = 12
+	episodeInStays = 12
 )
 
 const (
 	leastEpisodeJobs, mostEpisodeJobs = 30, 100
-	// Where jobs take few decisions, a stream is made long enough to have this many. Backlogs
-	// take time to form, and such streams cost little.
-	leastEpisodeDecisions = 600
+	// Where jobs take few decisions, these bounds are the higher ones. Backlogs take time to form,
+	// and such streams cost little.
+	leastEpisodeDecisions, mostEpisodeDecisions = 600, 4000
 	// Where decisions are faint, a training batch has a fifth of the jobs: the fewer the decisions
 	// in an episode, the less the others hide the effect of one.
 	faintBatchDivisor, leastFaintBatchJobs = 5, 20
@@ -64,14 +64,15 @@ func (t *trainer) newPlan(ctx context.Context) (p plan, err error) {
 	if t.Options.Horizon > 0 && t.Options.Horizon < completion {
 		return p, settingError{errors.New("the horizon is shorter than a job's mean completion time, which hides from the policy what its choices cost")}
 	}
-	if p.episodeJobs, err = t.episodeJobs(completion); err != nil {
+	// This is the mean time that the jobs in the system still have to go. Where sizes are skewed it
+	// is far above the mean completion time, and a look that ended sooner would miss what it costs
+	// to delay the long jobs.
+	stay := max(completion, reference.perJob(reference.squares)/(2*completion))
+	if p.episodeJobs, err = t.episodeJobs(stay); err != nil {
 		return p, err
 	}
 	p.quickJobs = min(t.setup.Scenario().Jobs, max(usualJobs, int(quickRows/reference.perJob(float64(1+reference.rows)))))
 
-	// Where sizes are skewed, the jobs in the system have far longer to go than the mean. A horizon
-	// that ended before they do would make it look free to delay them.
-	remaining := max(completion, reference.perJob(reference.squares)/(2*completion))
 	for _, setup := range t.mixture.Setups() {
 		short, err := forTraining(setup, p.episodeJobs)
 		if err != nil {
@@ -84,8 +85,8 @@ func (t *trainer) newPlan(ctx context.Context) (p plan, err error) {
 	for i, setup := range p.setups {
 		pace := paces[i]
 		p.scales = append(p.scales, scales{
-			horizon:   pace * cmp.Or(t.Options.Horizon, horizonInCompletions*remaining),
-			lookahead: pace * cmp.Or(t.Options.Lookahead, lookaheadInCompletions*completion),
+			horizon:   pace * cmp.Or(t.Options.Horizon, horizonInStays*stay),
+			lookahead: pace * cmp.Or(t.Options.Lookahead, lookaheadInStays*stay),
 			cost:      cost * math.Pow(pace, power),
 			value:     math.Pow(setup.TimeScale().Seconds()/timeScale/pace, power) / 2,
 		})
@@ -107,7 +108,7 @@ func timePower(objective env.Objective) float64 {
 
 // episodeJobs is the length of a training episode. Short ones give more arrival sequences to a
 // batch, and what is learned on them carries over.
-func (t *trainer) episodeJobs(completion float64) (int, error) {
+func (t *trainer) episodeJobs(stay float64) (int, error) {
 	entry, err := catalog.Model(t.Spec.Env)
 	if err != nil || t.Options.EpisodeJobs > 0 {
 		return t.Options.EpisodeJobs, err
@@ -116,9 +117,9 @@ func (t *trainer) episodeJobs(completion float64) (int, error) {
 	jobs := whole.Jobs
 	switch load := t.setup.Load(); {
 	case load > 0:
-		warm := min(mostEpisodeJobs, episodeInCompletions*completion*load/t.setup.Footprint())
-		busy := leastEpisodeDecisions / reference.perJob(float64(1+reference.decisions))
-		jobs = int(min(float64(jobs), max(leastEpisodeJobs, warm, busy)))
+		perJob := reference.perJob(float64(1 + reference.decisions))
+		least, most := max(leastEpisodeJobs, leastEpisodeDecisions/perJob), max(mostEpisodeJobs, mostEpisodeDecisions/perJob)
+		jobs = int(min(float64(jobs), max(least, min(most, episodeInStays*stay*load/t.setup.Footprint()))))
 	case whole.Kind != workload.Batch:
 		jobs = min(jobs, mostEpisodeJobs)
 	case entry.FaintDecisions:

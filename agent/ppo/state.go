@@ -39,6 +39,9 @@ type state struct {
 	EpisodeRows      float64 `json:"episode_rows"`
 	// Variance is that of recent advantages.
 	Variance float64 `json:"advantage_variance,omitempty"`
+	// FirstEntropy is that of PPO's first iteration, and BonusCuts counts the cuts in force.
+	FirstEntropy float64 `json:"first_entropy,omitempty"`
+	BonusCuts    int     `json:"bonus_cuts,omitempty"`
 
 	// Baselines and TeacherName have the rules' settings, so that they are tuned only once.
 	Baselines   []string `json:"baselines,omitempty"`

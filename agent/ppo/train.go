@@ -15,10 +15,8 @@ import (
 )
 
 const (
-	// The learning rate and the entropy bonus fall linearly to these shares of their start.
-	// Without a floor under the bonus, runs get worse near their end.
+	// The learning rate falls linearly to this share of its start.
 	finalLearningRate = 0.05
-	finalEntropy      = 0.2
 	// A short lookahead leans on the critic, which learns fast. Later in the run, slower effects
 	// are worth their noise.
 	firstLookahead               = 0.3
@@ -115,7 +113,7 @@ func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
 		loss = lossSettings{
 			epochs: t.Options.Epochs, minibatch: t.Options.Minibatch,
 			learningRate: t.Options.LearningRate * between(1, finalLearningRate, done),
-			entropy:      float32(t.Options.Entropy * between(1, finalEntropy, done)),
+			entropy:      t.entropyBonus(done),
 		}
 	}
 	p.Advantages = lap()
@@ -133,6 +131,7 @@ func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
 		t.endImitationIfDue()
 		t.followAverage(1, 0)
 	} else {
+		t.watchEntropy(p.Entropy, done)
 		t.followAverage(min(1, 1/(averagedShare*float32(t.Iteration))), holdMargin)
 	}
 	p.Update = lap()
