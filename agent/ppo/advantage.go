@@ -19,6 +19,7 @@ package ppo
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/dagym/dagym/internal/numeric/parallel"
 )
@@ -28,6 +29,8 @@ const (
 	advantageLimit = 5
 	// varianceRate is the weight of the newest batch in the running variance of the advantages.
 	varianceRate = 0.1
+	// sequenceLimit bounds the variance of one arrival sequence, as a multiple of that one.
+	sequenceLimit = 4
 )
 
 // estimator has the settings of the advantages for one arrival sequence.
@@ -44,6 +47,9 @@ func (v *variances) add(more variances) {
 	v.count, v.advantages, v.withoutCritic = v.count+more.count, v.advantages+more.advantages, v.withoutCritic+more.withoutCritic
 }
 
+// mean is the variance of the advantages.
+func (v *variances) mean() float64 { return v.advantages / max(1, v.count) }
+
 // estimateAdvantages gives each sample its advantage and the critic's targets. It returns the share
 // of the variance between replicas that the critic explains.
 func (t *trainer) estimateAdvantages(lookaheadShare, contrast float64) (explained float64) {
@@ -58,22 +64,37 @@ func (t *trainer) estimateAdvantages(lookaheadShare, contrast float64) (explaine
 		parts[i] = e.compareReplicas(group)
 		return nil
 	})
+	return t.standardize(parts)
+}
+
+// standardize divides the advantages by their deviation over recent batches. By its own deviation,
+// a batch in which little was at stake would weigh as much as any. A sequence far above that
+// deviation is scaled down first, so that it cannot drown out all the others.
+func (t *trainer) standardize(sequences []variances) (explained float64) {
 	var total variances
-	for _, part := range parts {
-		total.add(part)
+	shrink := make([]float64, len(sequences))
+	limit := sequenceLimit * cmp.Or(t.Variance, medianVariance(sequences))
+	for i, v := range sequences {
+		shrink[i] = 1
+		if limit > 0 && v.mean() > limit {
+			shrink[i] = limit / v.mean()
+		}
+		total.add(variances{v.count, shrink[i] * v.advantages, shrink[i] * v.withoutCritic})
 	}
-	// The variance is that of recent batches. With its own, a batch in which little was at stake
-	// would weigh as much as any.
-	variance := total.advantages / max(1, total.count)
-	t.Variance = between(cmp.Or(t.Variance, variance), variance, varianceRate)
-	deviation := float32(max(math.Sqrt(t.Variance), 1e-6))
+	t.Variance = between(cmp.Or(t.Variance, total.mean()), total.mean(), varianceRate)
 	for i := range t.episodes {
+		factor := float32(math.Sqrt(shrink[i/t.Options.Replicas] / max(t.Variance, 1e-12)))
 		for k := range t.episodes[i].samples {
 			s := &t.episodes[i].samples[k]
-			s.advantage = min(max(s.advantage/deviation, -advantageLimit), advantageLimit)
+			s.advantage = min(max(s.advantage*factor, -advantageLimit), advantageLimit)
 		}
 	}
 	return 1 - total.advantages/max(total.withoutCritic, 1e-12)
+}
+
+func medianVariance(sequences []variances) float64 {
+	sorted := slices.SortedFunc(slices.Values(sequences), func(a, b variances) int { return cmp.Compare(a.mean(), b.mean()) })
+	return sorted[len(sorted)/2].mean()
 }
 
 // compareReplicas sets the advantages of the plays of one arrival sequence.
