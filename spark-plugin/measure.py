@@ -149,7 +149,7 @@ def main() -> None:
     parser.add_argument(
         "experiment",
         choices=["history", "learning", "compute"],
-        help="30 queries with another seed's log; 90 with none; or 30 that compute, one run at a time",
+        help="30 queries with another seed's log; 90 with none; or 30 that compute, in turn",
     )
     parser.add_argument("--out", type=Path, default=Path("runs/spark-plugin"))
     parser.add_argument("--api", nargs="+", choices=["rdd", "sql"], default=["rdd", "sql"])

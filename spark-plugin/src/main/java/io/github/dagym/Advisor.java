@@ -30,7 +30,11 @@ final class Advisor {
   private static final int WRONG_USE = 2;
 
   private static final long FIRST_PAUSE_MILLIS = 500;
-  private static final long LONGEST_PAUSE_MILLIS = 30_000;
+  private static final long LONGEST_PAUSE_MILLIS = 15_000;
+
+  /** After a process that has lived this long, the pause is the shortest again. */
+  private static final long SOUND_MILLIS = 5000;
+
   private static final int LONGEST_LINE = 1 << 20;
   private static final int MOST_MESSAGES = 100;
 
@@ -86,7 +90,7 @@ final class Advisor {
           return;
         }
         client.advisorEnded();
-        pause = Steering.now() - began > LONGEST_PAUSE_MILLIS ? FIRST_PAUSE_MILLIS : pause;
+        pause = Steering.now() - began > SOUND_MILLIS ? FIRST_PAUSE_MILLIS : pause;
         DagymPlugin.LOG.warn("dagym's advisor {}; it starts again in {} ms", cause, pause);
         Thread.sleep(pause);
         pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);

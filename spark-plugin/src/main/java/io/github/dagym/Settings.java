@@ -8,7 +8,7 @@ import scala.Tuple2;
 /** The {@code spark.dagym} settings of an application. */
 final class Settings {
   private static final String PREFIX = "spark.dagym.";
-  // The advisor reads the last two from each query's properties, which include these settings.
+  // The last two are local properties of a query, which Spark SQL also fills from the settings.
   private static final List<String> NAMES =
       Arrays.asList("policy", "history", "objective", "maxWait", "advisor", "weight", "deadline");
 

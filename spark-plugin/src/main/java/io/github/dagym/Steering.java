@@ -60,7 +60,8 @@ final class Steering {
   /** Whether the last answer was useful and in time, so that the next is worth waiting for. */
   private boolean reliable;
 
-  private volatile boolean advised;
+  private volatile boolean answering;
+  private volatile boolean lastDecisionUseless;
 
   Steering(Settings settings, Pool root, Runnable wakeController) {
     this.settings = settings;
@@ -80,7 +81,7 @@ final class Steering {
   }
 
   boolean isSteering() {
-    return on && advised && now() - answeredAt < 2 * HEARTBEAT_MILLIS;
+    return on && answering && !lastDecisionUseless && now() - answeredAt < 2 * HEARTBEAT_MILLIS;
   }
 
   /** Hands the order back to Spark for good. */
@@ -202,7 +203,8 @@ final class Steering {
     answeredAt = now();
     policyHolds = advice.policyHolds;
     boolean useful = !ask.needsDecision || apply(advice);
-    advised = useful;
+    answering = true;
+    lastDecisionUseless = ask.needsDecision ? !useful : lastDecisionUseless;
     reliable = useful && answeredAt - ask.sentAt < PATIENCE_MILLIS;
     boolean slotsWait = idleSince != NEVER;
     idleSince = NEVER;
@@ -238,7 +240,7 @@ final class Steering {
   boolean expire() {
     long now = now();
     boolean late = idleSince != NEVER && now - idleSince >= PATIENCE_MILLIS;
-    if (late || advised && now - answeredAt >= 2 * HEARTBEAT_MILLIS) {
+    if (late || answering && now - answeredAt >= 2 * HEARTBEAT_MILLIS) {
       fallBack();
       return true;
     }
@@ -254,7 +256,8 @@ final class Steering {
   /** Shares the slots fairly until the advisor next answers in time. */
   void fallBack() {
     reliable = false;
-    advised = false;
+    answering = false;
+    lastDecisionUseless = false;
     idleSince = NEVER;
     wantsAdvice = false;
     lapse();
