@@ -21,6 +21,8 @@ final class Advisor {
   interface Client {
     void advise(Advice advice);
 
+    void advisorStarted();
+
     void advisorEnded();
 
     void turnOff(String reason);
@@ -110,6 +112,7 @@ final class Advisor {
     } catch (IOException e) {
       return "could not start (" + e + ")";
     }
+    client.advisorStarted();
     process = child;
     if (stopped) {
       throw new InterruptedException();

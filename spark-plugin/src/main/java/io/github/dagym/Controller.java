@@ -139,6 +139,14 @@ final class Controller implements Advisor.Client {
   }
 
   @Override
+  public void advisorStarted() {
+    synchronized (hook.scheduler) {
+      steering.advisorStarted();
+    }
+    wake();
+  }
+
+  @Override
   public void advisorEnded() {
     synchronized (hook.scheduler) {
       steering.fallBack();

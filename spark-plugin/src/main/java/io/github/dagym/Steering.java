@@ -250,7 +250,13 @@ final class Steering {
 
   /** Says whether the advisor has let so many heartbeats pass that it must be stuck. */
   boolean isAdvisorStuck() {
-    return unansweredAsks > 0 && unansweredAsks % STUCK_HEARTBEATS == 0;
+    return unansweredAsks >= STUCK_HEARTBEATS;
+  }
+
+  /** A new advisor is not to blame for the silence before it, and is asked at once. */
+  void advisorStarted() {
+    unansweredAsks = 0;
+    wantsAdvice = true;
   }
 
   /** Shares the slots fairly until the advisor next answers in time. */
