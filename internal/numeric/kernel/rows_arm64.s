@@ -4,6 +4,24 @@
 #include "textflag.h"
 #include "neon_arm64.h"
 
+// MATRICES loads dst into R0, R2 and R3, src into R1, R4 and R5, and their columns into R6.
+#define MATRICES \
+	MOVD dst+0(FP), R0; \
+	MOVD src+8(FP), R1; \
+	UNPACK(R0, R2, R3); \
+	UNPACK(R1, R4, R5); \
+	MOVD Matrix_cols(R0), R6
+
+// LINKARGUMENTS loads what the kernels that follow links take.
+#define LINKARGUMENTS \
+	MATRICES;                    \
+	MOVD links_base+16(FP), R11; \
+	MOVD links_len+24(FP), R12;  \
+	MOVD dstField+40(FP), R13;   \
+	MOVD srcField+48(FP), R14;   \
+	MOVD Matrix_rows(R0), R0;    \
+	MOVD Matrix_rows(R1), R1
+
 // func addRowSumVector(dst, src *Matrix)
 TEXT ·addRowSumVector(SB), NOSPLIT, $0-16
 	MOVD dst+0(FP), R0
@@ -101,14 +119,6 @@ block:
 	BNE    band
 	RET
 
-// MATRICES loads dst into R0, R2 and R3, src into R1, R4 and R5, and their columns into R6.
-#define MATRICES \
-	MOVD dst+0(FP), R0; \
-	MOVD src+8(FP), R1; \
-	UNPACK(R0, R2, R3); \
-	UNPACK(R1, R4, R5); \
-	MOVD Matrix_cols(R0), R6
-
 // COPYROW copies R6 values from R8 to R7. The last vector may overlap the one before it.
 #define COPYROW \
 	SUBS    $8, R6, R9;             \
@@ -147,16 +157,6 @@ row:
 	SUBS $1, R11
 	BNE  row
 	RET
-
-// LINKARGUMENTS loads what the kernels that follow links take.
-#define LINKARGUMENTS \
-	MATRICES;                    \
-	MOVD links_base+16(FP), R11; \
-	MOVD links_len+24(FP), R12;  \
-	MOVD dstField+40(FP), R13;   \
-	MOVD srcField+48(FP), R14;   \
-	MOVD Matrix_rows(R0), R0;    \
-	MOVD Matrix_rows(R1), R1
 
 // FOLLOW points R7 and R8 at the rows that the link at R11 joins, or leaves for the label
 // outside if there are none.
