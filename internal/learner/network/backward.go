@@ -22,7 +22,7 @@ func (t *tape) seed(v Value, dOut []float32) {
 // backward takes the seeded gradients back through the recorded operations, and adds those of
 // the weights to grad. It leaves the tape ready for other seeds.
 func (t *tape) backward(grad []float32) {
-	t.transposedAt = -1
+	t.transposedFrom = Param{}
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		n := &t.nodes[i]
 		if n.hasGrad && n.learned && n.value.Rows() > 0 {
@@ -89,11 +89,12 @@ func (t *tape) backThroughDense(n *node, grad []float32) {
 }
 
 func (t *tape) transpose(p Param) kernel.Matrix {
-	if t.transposedAt != p.Offset || t.transposed.Cols() != p.Rows {
-		t.transposedAt = p.Offset
-		kernel.Transpose(t.transposed.Resize(p.Cols, p.Rows), p.in(t.weights))
+	transposed := kernel.View(resize(&t.transposed, p.Rows*p.Cols), p.Cols, p.Rows)
+	if t.transposedFrom != p {
+		t.transposedFrom = p
+		kernel.Transpose(transposed, p.in(t.weights))
 	}
-	return t.transposed.Matrix
+	return transposed
 }
 
 // addProduct adds a·b to a node's gradient.

@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// DefaultWidth is the usual value of Architecture.Width.
-const DefaultWidth = 32
-
 const (
 	widthStep  = 16
 	maxWidth   = 1024
@@ -45,7 +42,7 @@ type Architecture struct {
 
 // DefaultArchitecture is the one that training uses unless told otherwise.
 func DefaultArchitecture() Architecture {
-	return Architecture{Width: DefaultWidth, Depth: 1, Aggregation: Mean, Messages: Up}
+	return Architecture{Width: 32, Depth: 1, Aggregation: Mean, Messages: Up}
 }
 
 // Check returns an error if this build has no such network.

@@ -18,10 +18,10 @@ type tape struct {
 	memory []float32
 	used   int
 
-	// transposed is the last part of a weight that the backward pass turned, and transposedAt
-	// its offset. The levels of a sweep all need the same.
-	transposed   kernel.Buffer
-	transposedAt int
+	// transposed is the last part of a weight that the backward pass turned, and transposedFrom
+	// says which. The levels of a sweep all need the same.
+	transposed     []float32
+	transposedFrom Param
 }
 
 type operation uint8

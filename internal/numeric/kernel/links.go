@@ -11,10 +11,19 @@ type Link struct {
 
 // Gather copies row From of src to row To of dst for each link, whatever its
 // weight. Rows have any length, and the matrices do not overlap.
-func Gather(dst, src Matrix, links []Link) { gather(&dst, &src, links, false) }
-
-// GatherBack is [Gather] with each link reversed.
-func GatherBack(dst, src Matrix, links []Link) { gather(&dst, &src, links, true) }
+func Gather(dst, src Matrix, links []Link) {
+	mustFit(dst.cols == src.cols)
+	switch {
+	case len(links) == 0 || src.cols == 0:
+	case vectorized():
+		to, from := fieldOffsets(false)
+		mustFit(gatherVector(&dst, &src, links, to, from))
+	default:
+		for _, link := range links {
+			copy(dst.Row(int(link.To)), src.Row(int(link.From)))
+		}
+	}
+}
 
 // Spread adds Weight times row From of src to row To of dst for each link.
 func Spread(dst, src Matrix, links []Link) { spread(&dst, &src, links, false) }
@@ -35,21 +44,6 @@ func Copy(dst, src Matrix) {
 	}
 	for i := range src.rows {
 		copy(dst.Row(i), src.Row(i))
-	}
-}
-
-func gather(dst, src *Matrix, links []Link, reversed bool) {
-	mustFit(dst.cols == src.cols)
-	switch {
-	case len(links) == 0 || src.cols == 0:
-	case vectorized():
-		to, from := fieldOffsets(reversed)
-		mustFit(gatherVector(dst, src, links, to, from))
-	default:
-		for _, link := range links {
-			to, from := link.rows(reversed)
-			copy(dst.Row(to), src.Row(from))
-		}
 	}
 }
 

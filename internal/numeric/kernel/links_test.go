@@ -18,12 +18,10 @@ func TestGatherAndCopy(t *testing.T) {
 	links := []Link{{4, 0, 9}, {4, 2, 9}, {0, 1, 9}}
 	twins(t, func(t *testing.T) {
 		for cols := range 35 {
-			src, dst, back := newGuarded(5, cols), newGuarded(3, cols), newGuarded(3, cols)
+			src, dst := newGuarded(5, cols), newGuarded(3, cols)
 			want := func(i, c int) float64 { return src.value([]int{4, 0, 4}[i], c) }
 			Gather(dst.Matrix, src.Matrix, links)
 			dst.check(t, want)
-			GatherBack(back.Matrix, src.Matrix, reverse(links))
-			back.check(t, want)
 			Copy(dst.Matrix, src.RowRange(1, 4))
 			dst.check(t, func(i, c int) float64 { return src.value(1+i, c) })
 		}
@@ -57,16 +55,14 @@ func TestLinksToMissingRowsPanic(t *testing.T) {
 }
 
 func BenchmarkSpread(b *testing.B) {
-	var dst, src Buffer
-	dst.Zeros(4, 16)
-	src.Zeros(24, 16)
+	dst, src := packed(4, 16), packed(24, 16)
 	var links []Link
 	for row := range int32(24) {
 		links = append(links, Link{row, row / 6, 1.0 / 6})
 	}
 	twins(b, func(b *testing.B) {
 		for b.Loop() {
-			Spread(dst.Matrix, src.Matrix, links)
+			Spread(dst, src, links)
 		}
 	})
 }

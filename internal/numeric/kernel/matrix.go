@@ -69,39 +69,6 @@ func (m Matrix) at(offset int) *float32 {
 
 func (m Matrix) empty() bool { return m.rows == 0 || m.cols == 0 }
 
-// Buffer is a matrix that owns its memory and reuses it.
-type Buffer struct {
-	Matrix
-	data []float32
-}
-
-// Resize gives the buffer a new shape and returns it. Its values are arbitrary.
-func (b *Buffer) Resize(rows, cols int) Matrix {
-	if rows*cols > cap(b.data) {
-		b.grow(rows * cols)
-	}
-	b.data = b.data[:rows*cols]
-	m := Matrix{unsafe.SliceData(b.data), rows, cols, cols}
-	b.Matrix = m
-	return m
-}
-
-// Zeros is like Resize, but clears the values.
-func (b *Buffer) Zeros(rows, cols int) Matrix {
-	m := b.Resize(rows, cols)
-	clear(b.data)
-	return m
-}
-
-// Values returns all rows, one after the other.
-func (b *Buffer) Values() []float32 { return b.data }
-
-// grow leaves room to spare, in a size that the allocator aligns for vectors.
-func (b *Buffer) grow(size int) {
-	const block = 256
-	b.data = make([]float32, (size+size/2+block)/block*block)
-}
-
 func mustFit(fits bool) {
 	if !fits {
 		panic("kernel: shape or index out of range")

@@ -121,15 +121,11 @@ func TestShapesThatDoNotFitPanic(t *testing.T) {
 func BenchmarkDense(b *testing.B) {
 	for _, size := range [][3]int{{1, 32, 32}, {7, 32, 32}, {25, 22, 16}, {256, 32, 32}} {
 		rows, terms, cols := size[0], size[1], size[2]
-		var dst, in, weight, bias Buffer
-		dst.Zeros(rows, cols)
-		bias.Zeros(1, cols)
-		Copy(in.Resize(rows, terms), newGuarded(rows, terms).Matrix)
-		Copy(weight.Resize(terms, cols), newGuarded(terms, cols).Matrix)
+		dst, in, weight, bias := packed(rows, cols), packed(rows, terms), packed(terms, cols), packed(1, cols)
 		b.Run(fmt.Sprintf("%dx%dx%d", rows, terms, cols), func(b *testing.B) {
 			twins(b, func(b *testing.B) {
 				for b.Loop() {
-					Dense(dst.Matrix, in.Matrix, weight.Matrix, bias.Matrix, ReLU)
+					Dense(dst, in, weight, bias, ReLU)
 				}
 				b.ReportMetric(float64(2*rows*terms*cols*b.N)/float64(b.Elapsed().Nanoseconds()), "GFLOP/s")
 			})

@@ -42,6 +42,13 @@ func newGuarded(rows, cols int) guarded {
 	return guarded{m, frame}
 }
 
+// packed is a random matrix with no gaps between its rows, as benchmarks need.
+func packed(rows, cols int) Matrix {
+	m := View(make([]float32, rows*cols), rows, cols)
+	Copy(m, newGuarded(rows, cols).Matrix)
+	return m
+}
+
 func (g guarded) value(row, col int) float64 { return float64(g.Row(row)[col]) }
 
 // check compares each value with want, to 1e-4, and each guard with NaN.
