@@ -8,10 +8,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/internal/numeric/parallel"
 	"github.com/dagym/dagym/internal/render/chart"
 	"github.com/dagym/dagym/internal/render/page"
 	"github.com/dagym/dagym/internal/render/timeline"
+	"github.com/dagym/dagym/workload"
 )
 
 // Drawings are the page and the plots of a study.
@@ -33,8 +35,13 @@ func (s *Study) Drawings(ctx context.Context, command string) (*Drawings, error)
 	if s.sample == nil {
 		return nil, errors.New("the study was not played for drawing")
 	}
-	leaders := s.Points[len(s.Points)-1].Lineup.leaders()
-	report := &page.Report{Command: command, Sweep: s.Sweep, Sample: s.sample, Timelines: make([]page.Episode, len(leaders))}
+	last := s.Points[len(s.Points)-1]
+	leaders := last.Lineup.leaders()
+	whole, err := last.wholeWorkload()
+	if err != nil {
+		return nil, err
+	}
+	report := &page.Report{Command: command, Sweep: s.Sweep, Sample: s.sample, Episodes: make([]page.Episode, len(leaders)), Workload: whole}
 	hide := s.pathHider()
 	for _, point := range s.Points {
 		shown, err := point.withoutPaths(hide)
@@ -44,14 +51,27 @@ func (s *Study) Drawings(ctx context.Context, command string) (*Drawings, error)
 		report.Points = append(report.Points, shown)
 	}
 	// A whole timeline can take 200 MB, so few are made at once.
-	err := parallel.For(min(s.Workers, 2), len(leaders), func(_, i int) error {
-		t, err := leaders[i].timeline(ctx, s.Seeds[0], hide(cmp.Or(leaders[i].Group, leaders[i].Name)))
-		if err == nil {
-			report.Timelines[i] = page.Summarize(t)
+	err = parallel.For(min(s.Workers, 2), len(leaders), func(_, i int) (err error) {
+		p := leaders[i]
+		if err := p.checkReplayable(); err != nil {
+			return err
 		}
+		report.Episodes[i], err = report.Replay(ctx, p.setup, hide(cmp.Or(p.Group, p.Name)), p.New())
 		return err
 	})
 	return &Drawings{report}, err
+}
+
+// wholeWorkload is the one that the user named, with the jobs on both sides of a hold-out.
+func (p Point) wholeWorkload() (*workload.Workload, error) {
+	switch l := p.Lineup; {
+	case l.Spec.Holdout == 0:
+		return l.Setup.Source(), nil
+	case l.Spec.Inline != nil:
+		return l.Spec.Inline, nil
+	default:
+		return catalog.Generate(p.Settings.Workload, l.Setup.Size())
+	}
 }
 
 // WritePage writes the page.
@@ -63,11 +83,7 @@ func (d *Drawings) Plots(format chart.Format) map[string]func(io.Writer) error {
 	for name, c := range d.report.Charts() {
 		plots[name] = func(w io.Writer) error { return c.Write(w, format) }
 	}
-	timelines := make([]*timeline.Timeline, len(d.report.Timelines))
-	for i, episode := range d.report.Timelines {
-		timelines[i] = episode.Timeline
-	}
-	plots["timeline"] = func(w io.Writer) error { return timeline.Draw(w, format, timelines...) }
+	plots["timeline"] = func(w io.Writer) error { return timeline.Draw(w, format, d.report.Timelines()...) }
 	return plots
 }
 
@@ -76,7 +92,10 @@ func (d *Drawings) Plots(format chart.Format) map[string]func(io.Writer) error {
 func (s *Study) WriteTrace(ctx context.Context, w io.Writer, note func(string)) error {
 	trace, hide := timeline.NewChromeTrace(w), s.pathHider()
 	for _, p := range s.Points[len(s.Points)-1].Lineup.players {
-		t, err := p.timeline(ctx, s.Seeds[0], hide(p.Name))
+		if err := p.checkReplayable(); err != nil {
+			return err
+		}
+		t, err := timeline.Play(ctx, p.setup, hide(p.Name), p.New(), s.Seeds[0])
 		if err != nil {
 			return err
 		}
@@ -88,9 +107,9 @@ func (s *Study) WriteTrace(ctx context.Context, w io.Writer, note func(string)) 
 	return trace.Close()
 }
 
-func (p *player) timeline(ctx context.Context, seed uint64, name string) (*timeline.Timeline, error) {
+func (p *player) checkReplayable() error {
 	if p.Records != nil {
-		return nil, usagef("policy %s came as records, from which no timeline can be drawn", p.Name)
+		return usagef("policy %s came as records, from which no timeline can be drawn", p.Name)
 	}
-	return timeline.Play(ctx, p.setup, name, p.New(), seed)
+	return nil
 }

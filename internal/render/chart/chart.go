@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/dagym/dagym/internal/file/text"
 )
 
 // Chart is some lines over shared axes, with a legend below.
@@ -17,6 +19,8 @@ type Chart struct {
 	Lines []Line
 	// Markers draws a dot at each point.
 	Markers bool
+	// Scatter draws only the dots, but for a reference line.
+	Scatter bool
 	// Narrow suits a row of three.
 	Narrow bool
 }
@@ -39,12 +43,13 @@ type Line struct {
 	Reference bool
 }
 
-// Point is a value, with an error bar if Margin is above 0.
-type Point struct{ X, Y, Margin float64 }
+// Point is a value, with an error bar if Low is below High. An end that the axis cannot show,
+// such as 0 on a logarithmic one, is drawn as an arrow at the edge.
+type Point struct{ X, Y, Low, High float64 }
 
 // Write draws the chart.
 func (c *Chart) Write(w io.Writer, format Format) error {
-	p := NewPlot(c.Title, c.X.Label, c.Y.Label)
+	p := NewPlot(c.Title, c.X.caption(), c.Y.caption())
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = rule, rule
 	p.Add(grid)
@@ -53,29 +58,27 @@ func (c *Chart) Write(w io.Writer, format Format) error {
 		width = 4 * vg.Inch
 	}
 	key := legend{width: width - 16}
-	for i, line := range c.Lines {
-		drawn := series{LineStyle: draw.LineStyle{Color: Colour(i), Width: 1.4}, markers: c.Markers && !line.Reference}
-		if line.Reference || i >= len(lineColours) {
-			drawn.Dashes = []vg.Length{4, 2.5}
+	all, sideRoom := c.series(), 0.015
+	for i, drawn := range all {
+		p.Add(drawn)
+		key.add(c.Lines[i].Name, drawn.LineStyle)
+		if drawn.shift != 0 {
+			sideRoom = 0.07
 		}
-		for _, point := range line.Points {
-			at := mark{c.X.place(point.X), c.Y.place(point.Y), c.Y.place(point.Y - point.Margin), c.Y.place(point.Y + point.Margin)}
-			if !finite(at.low) || !finite(at.high) {
-				at.low, at.high = at.y, at.y
-			}
-			if finite(at.x) && finite(at.y) {
-				drawn.marks = append(drawn.marks, at)
-			}
-		}
-		p.Add(&drawn)
-		key.add(line.Name, drawn.LineStyle)
 	}
-	c.X.fit(&p.X, 0.015)
+	c.X.fit(&p.X, sideRoom)
 	c.Y.fit(&p.Y, 0.04)
 	return Render(w, format, width, plotHeight+key.height(), func(area draw.Canvas) {
 		p.Draw(draw.Crop(area, 0, 0, key.height(), 0))
 		key.draw(area)
 	})
+}
+
+func (a Axis) caption() string {
+	if a.Log {
+		return a.Label + ", log scale"
+	}
+	return a.Label
 }
 
 // place takes logarithms itself, since plot.LogScale makes room for the axis's label in the wrong place.
@@ -97,7 +100,7 @@ func (a Axis) fit(axis *plot.Axis, room float64) {
 	case len(a.Names) > 0:
 		ticks := make(plot.ConstantTicks, len(a.Names))
 		for i, name := range a.Names {
-			ticks[i] = plot.Tick{Value: float64(i), Label: name}
+			ticks[i] = plot.Tick{Value: float64(i), Label: text.Printable(name)}
 		}
 		axis.Min, axis.Max, axis.Tick.Marker = -0.3, float64(len(ticks))-0.7, ticks
 	case a.Log:
@@ -109,37 +112,4 @@ func (a Axis) fit(axis *plot.Axis, room float64) {
 		gap := max((axis.Max-axis.Min)*room, math.Abs(axis.Max)/1000, 1e-6)
 		axis.Min, axis.Max = axis.Min-gap, axis.Max+gap
 	}
-}
-
-// series is a Line as a plotter.
-type series struct {
-	draw.LineStyle
-	marks   []mark
-	markers bool
-}
-
-// mark is a point and the ends of its error bar, as placed on the axes.
-type mark struct{ x, y, low, high float64 }
-
-func (s *series) DataRange() (left, right, low, high float64) {
-	left, right, low, high = math.Inf(1), math.Inf(-1), math.Inf(1), math.Inf(-1)
-	for _, at := range s.marks {
-		left, right, low, high = min(left, at.x), max(right, at.x), min(low, at.low), max(high, at.high)
-	}
-	return left, right, low, high
-}
-
-func (s *series) Plot(area draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&area)
-	path := make([]vg.Point, len(s.marks))
-	for i, at := range s.marks {
-		path[i] = vg.Point{X: x(at.x), Y: y(at.y)}
-		if at.low < at.high {
-			area.StrokeLine2(draw.LineStyle{Color: s.Color, Width: 0.9}, path[i].X, y(at.low), path[i].X, y(at.high))
-		}
-		if s.markers {
-			area.DrawGlyph(draw.GlyphStyle{Color: s.Color, Radius: 2, Shape: draw.CircleGlyph{}}, path[i])
-		}
-	}
-	area.StrokeLines(s.LineStyle, path)
 }

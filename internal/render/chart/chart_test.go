@@ -42,7 +42,7 @@ func TestAnyPointsCanBeDrawn(t *testing.T) {
 		axis := func() Axis { return Axis{Log: rapid.Bool().Draw(t, "log"), FromZero: rapid.Bool().Draw(t, "zero")} }
 		c := Chart{X: axis(), Y: axis(), Lines: []Line{{Name: "line"}}, Markers: true}
 		for range rapid.IntRange(0, 3).Draw(t, "points") {
-			c.Lines[0].Points = append(c.Lines[0].Points, Point{number.Draw(t, "x"), number.Draw(t, "y"), number.Draw(t, "margin")})
+			c.Lines[0].Points = append(c.Lines[0].Points, Point{number.Draw(t, "x"), number.Draw(t, "y"), number.Draw(t, "low"), number.Draw(t, "high")})
 		}
 		var svg bytes.Buffer
 		require.NoError(t, c.Write(&svg, SVG))
@@ -58,7 +58,45 @@ func TestTicks(t *testing.T) {
 		return all
 	}
 	require.Equal(t, []string{"0", "0.1", "0.2", "0.3", "0.4"}, labels(roundTicks(-0.01, 0.42)))
-	require.Equal(t, []string{"0", "500000", "1M", "1.5M", "2M"}, labels(roundTicks(0, 2e6)))
+	require.Equal(t, []string{"0", "500k", "1M", "1.5M", "2M"}, labels(roundTicks(0, 2e6)))
 	require.Equal(t, []string{"10", "20", "50", "100"}, labels(logTicks(0.9, 2.1)))
 	require.Equal(t, []string{"0.01", "0.1", "1", "10"}, labels(logTicks(-2, 1.5)))
+}
+
+func TestLogTicksAreEnoughAndApart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		low := rapid.Float64Range(-7, 9).Draw(t, "low")
+		decades := math.Pow(10, rapid.Float64Range(-2.1, 1.3).Draw(t, "width"))
+		ticks := logTicks(low, low+decades)
+		require.GreaterOrEqual(t, len(ticks), 3)
+		for i, tick := range ticks {
+			require.InDelta(t, low+decades/2, tick.Value, decades/2+1e-9)
+			require.LessOrEqual(t, len(tick.Label), 9)
+			if i > 0 {
+				require.GreaterOrEqual(t, tick.Value-ticks[i-1].Value, decades/11)
+				require.NotEqual(t, ticks[i-1].Label, tick.Label)
+			}
+		}
+	})
+}
+
+func TestErrorBarsAreAllDrawnAndApart(t *testing.T) {
+	c := Chart{Y: Axis{Label: "time", Log: true}, Lines: []Line{
+		{Name: "a", Points: []Point{{X: 1, Y: 10, Low: -5, High: 100}}},
+		{Name: "b", Points: []Point{{X: 1, Y: 10, Low: 1, High: math.Inf(1)}}},
+	}}
+	all := c.series()
+	require.Equal(t, []mark{{1, 1, math.Inf(-1), 2}}, all[0].marks)
+	require.Equal(t, []mark{{1, 1, 0, math.Inf(1)}}, all[1].marks)
+	require.GreaterOrEqual(t, all[1].shift-all[0].shift, barSpacing)
+	var svg bytes.Buffer
+	require.NoError(t, c.Write(&svg, SVG))
+	require.Contains(t, texts(t, svg.Bytes()), "time, log scale")
+}
+
+func TestControlCharactersAreSpeltOut(t *testing.T) {
+	c := Chart{Title: "a\x00", X: Axis{Label: "b\x07", Names: []string{"c\x1b"}}, Lines: []Line{{Name: "d\uffff"}}}
+	var svg bytes.Buffer
+	require.NoError(t, c.Write(&svg, SVG))
+	require.Subset(t, texts(t, svg.Bytes()), []string{`a\x00`, `b\a`, `c\x1b`, `d\uffff`})
 }

@@ -3,6 +3,8 @@ package chart
 import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/dagym/dagym/internal/file/text"
 )
 
 const (
@@ -25,6 +27,7 @@ type legendEntry struct {
 }
 
 func (l *legend) add(name string, style draw.LineStyle) {
+	name = text.Printable(name)
 	if letters := []rune(name); len(letters) > longestName {
 		name = string(letters[:longestName/2]) + "…" + string(letters[len(letters)-longestName/2:])
 	}

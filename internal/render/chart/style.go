@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"math"
-	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -15,6 +13,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	usertext "github.com/dagym/dagym/internal/file/text"
 )
 
 // Format is "svg" or "png".
@@ -53,7 +53,7 @@ func textStyle(size vg.Length) text.Style {
 // NewPlot returns empty axes in the package's style.
 func NewPlot(title, xLabel, yLabel string) *plot.Plot {
 	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, xLabel, yLabel
+	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = usertext.Printable(title), usertext.Printable(xLabel), usertext.Printable(yLabel)
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color, p.Title.Padding = textStyle(11).Font, ink, 6
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = textStyle(9.5).Font, ink, 4
@@ -90,57 +90,4 @@ func Render(w io.Writer, format Format, width, height vg.Length, paint func(draw
 	}
 	_, err := w.Write(contents)
 	return err
-}
-
-// roundTicks are multiples of 1, 2 or 5 times a power of ten.
-func roundTicks(low, high float64) []plot.Tick {
-	step := math.Pow(10, math.Floor(math.Log10((high-low)/7)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/step > 7 {
-			step *= factor
-		}
-	}
-	var ticks []plot.Tick
-	for i := range 8 {
-		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high+step/1e6 {
-			ticks = append(ticks, tick(min(max(value, low), high)))
-		}
-	}
-	return ticks
-}
-
-// logTicks are for an axis of logarithms to the base 10.
-func logTicks(low, high float64) []plot.Tick {
-	var ticks []plot.Tick
-	multiples := []float64{1}
-	switch decades := high - low; {
-	case decades < 1.1:
-		multiples = []float64{1, 1.5, 2, 3, 4, 5, 7}
-	case decades < 2.7:
-		multiples = []float64{1, 2, 5}
-	}
-	for power := math.Floor(low); power <= high; power += math.Ceil((high - low) / 7) {
-		for _, multiple := range multiples {
-			if at := power + math.Log10(multiple); at >= low && at <= high {
-				ticks = append(ticks, tick(multiple*math.Pow(10, power)))
-			}
-		}
-	}
-	if len(ticks) < 4 {
-		ticks = roundTicks(math.Pow(10, low), math.Pow(10, high))
-	}
-	for i := range ticks {
-		ticks[i].Value = math.Log10(ticks[i].Value)
-	}
-	return ticks
-}
-
-func tick(value float64) plot.Tick {
-	shown, suffix := value, ""
-	if value >= 1e6 {
-		shown, suffix = value/1e6, "M"
-	}
-	// Adding 0 turns -0 into 0.
-	shown, _ = strconv.ParseFloat(strconv.FormatFloat(shown+0, 'g', 8, 64), 64)
-	return plot.Tick{Value: value, Label: strconv.FormatFloat(shown, 'f', -1, 64) + suffix}
 }

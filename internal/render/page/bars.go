@@ -1,119 +1,71 @@
 package page
 
-import (
-	"encoding/binary"
-	"encoding/json"
-	"fmt"
-	"math"
+import "github.com/dagym/dagym/internal/render/timeline"
 
-	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/internal/render/timeline"
-)
+// heights is the resolution of a row that tasks share.
+const heights = 200
 
-const (
-	// barBytes is the timelines' part of a page, which stays under 5 MB.
-	barBytes = 3_600_000
-	// ticks is the resolution of time, and heights that of a row.
-	ticks, heights = 2_000_000, 1000
-)
-
-// drawing is what the page's script draws the timelines from.
-type drawing struct {
-	Seconds float64  `json:"seconds"`
-	Ticks   int      `json:"ticks"`
-	Heights int      `json:"heights"`
-	Machine string   `json:"machine"`
-	Colours []string `json:"colours"`
-	Moving  string   `json:"moving"`
-	Idle    string   `json:"idle"`
-	// Jobs has the jobs' names by id, and Stages a job, an index and a name for each stage drawn.
-	Jobs   map[int32]string `json:"jobs"`
-	Stages [][3]any         `json:"stages"`
-	Panels []panel          `json:"panels"`
-
-	cut, moves bool
-	stageIndex map[[2]int32]int64
+// machines has the bars of each policy.
+type machines struct {
+	Heights int  `json:"heights"`
+	Joined  bool `json:"joined"`
+	// Until is where the bars end, in seconds, if the episode goes on.
+	Until  float64 `json:"until,omitempty"`
+	Label  string  `json:"label"`
+	Rows   []int   `json:"rows"`
+	Panels []panel `json:"panels"`
+	// Colours has those of the drawn jobs, by id.
+	Colours map[int32]uint8 `json:"colours"`
 }
 
+// panel has a list for each part of a bar, since like numbers compress best. The rows follow each other.
 type panel struct {
-	Policy   string `json:"policy"`
-	Label    string `json:"label"`
-	Machines []int  `json:"machines"`
-	// Rows has signed varints for each bar: its start and its stage, as steps from the bar before;
-	// its length; and, unless it fills its row, its top and bottom. Two flags go with the stage.
-	Rows [][]byte `json:"rows"`
+	Counts []int `json:"counts"`
+	// Gaps and Lengths are ticks. A gap and a job are steps from the row's bar before.
+	Gaps    []int64 `json:"gaps"`
+	Lengths []int64 `json:"lengths"`
+	Jobs    []int32 `json:"jobs"`
+	// Stages has -1 for a move.
+	Stages  []int32 `json:"stages"`
+	Tops    []int   `json:"tops"`
+	Heights []int   `json:"heights"`
 }
 
-// newDrawing shows as much of the episode as fits in the page.
-func newDrawing(episodes []Episode) (*drawing, error) {
-	for bars := timeline.MaxBars; ; bars = bars * 3 / 4 {
-		thin := make([]*timeline.Timeline, len(episodes))
-		for i, episode := range episodes {
-			thin[i] = episode.Thin(timeline.MaxRows, bars)
-		}
-		d := encode(timeline.Align(thin))
-		if encoded, err := json.Marshal(d); err != nil || len(encoded) <= barBytes || bars == 0 {
-			return d, err
-		}
-	}
-}
-
-func encode(timelines []*timeline.Timeline, length env.Time) *drawing {
-	d := &drawing{
-		Seconds: length.Seconds(), Ticks: ticks, Heights: heights, Machine: timelines[0].Machine,
-		Moving: css(timeline.MovingColour), Idle: css(timeline.IdleColour),
-		Jobs: map[int32]string{}, stageIndex: map[[2]int32]int64{},
-	}
-	for _, colour := range timeline.JobColours() {
-		d.Colours = append(d.Colours, css(colour))
+func encodeBars(timelines []*timeline.Timeline, c clock, colours []uint8) machines {
+	m := machines{Heights: heights, Joined: timelines[0].Joined, Label: timelines[0].RowLabel(), Colours: map[int32]uint8{}}
+	for _, row := range timelines[0].Rows {
+		m.Rows = append(m.Rows, row.Machine)
 	}
 	for _, t := range timelines {
-		p := panel{Policy: t.Policy, Label: t.RowLabel()}
+		if t.Cut {
+			m.Until = (t.End - c.begin).Seconds()
+		}
+		var p panel
 		for _, row := range t.Rows {
-			p.Machines, p.Rows = append(p.Machines, row.Machine), append(p.Rows, d.encodeRow(t, row.Bars))
+			p.addRow(row.Bars, c, t.Joined)
+			for _, bar := range row.Bars {
+				m.Colours[bar.Job] = colours[bar.Job]
+			}
 		}
-		d.Panels, d.cut = append(d.Panels, p), d.cut || t.Cut
+		m.Panels = append(m.Panels, p)
 	}
-	return d
+	return m
 }
 
-func (d *drawing) encodeRow(t *timeline.Timeline, bars []timeline.Bar) []byte {
-	const moving, partial = 1, 2
-	tick := func(at env.Time) int64 { return int64(math.Round((at - t.Begin).Seconds() / d.Seconds * ticks)) }
-	row := []byte{}
-	var lastEnd, lastStage int64
+func (p *panel) addRow(bars []timeline.Bar, c clock, joined bool) {
+	p.Counts = append(p.Counts, len(bars))
+	var lastEnd int64
+	var lastJob int32
 	for _, bar := range bars {
-		stage := d.stage(t, bar)
-		code := (stage - lastStage) << 2
+		start, end := c.ticks(bar.Start-c.begin), c.ticks(bar.End-c.begin)
 		if bar.Moving {
-			code, d.moves = code|moving, true
+			bar.Stage = -1
+		} else if joined {
+			bar.Stage = 0
 		}
-		if bar.Bottom-bar.Top < 1 {
-			code |= partial
-		}
-		for _, number := range []int64{tick(bar.Start) - lastEnd, code, tick(bar.End) - tick(bar.Start)} {
-			row = binary.AppendVarint(row, number)
-		}
-		if code&partial != 0 {
-			row = binary.AppendVarint(binary.AppendVarint(row, int64(bar.Top*heights)), int64(bar.Bottom*heights))
-		}
-		lastEnd, lastStage = tick(bar.End), stage
+		p.Gaps, p.Lengths = append(p.Gaps, start-lastEnd), append(p.Lengths, end-start)
+		p.Jobs, p.Stages = append(p.Jobs, bar.Job-lastJob), append(p.Stages, bar.Stage)
+		p.Tops, p.Heights = append(p.Tops, int(bar.Top*heights)), append(p.Heights, max(1, int((bar.Bottom-bar.Top)*heights)))
+		lastEnd, lastJob = end, bar.Job
 	}
-	return row
 }
-
-func (d *drawing) stage(t *timeline.Timeline, bar timeline.Bar) int64 {
-	key := [2]int32{bar.Job, bar.Stage}
-	index, known := d.stageIndex[key]
-	if !known {
-		job := t.Jobs[bar.Job].Job
-		index = int64(len(d.Stages))
-		d.stageIndex[key], d.Jobs[bar.Job] = index, shorten(job.Name)
-		d.Stages = append(d.Stages, [3]any{bar.Job, bar.Stage, shorten(job.Stages[bar.Stage].Name)})
-	}
-	return index
-}
-
-func shorten(name string) string { return fmt.Sprintf("%.120s", name) }
-
-func css(colour uint32) string { return fmt.Sprintf("#%06x", colour) }

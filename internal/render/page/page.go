@@ -1,62 +1,60 @@
 package page
 
 import (
+	"bytes"
 	"embed"
-	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/dagym/dagym"
-	"github.com/dagym/dagym/internal/render/chart"
+	"github.com/dagym/dagym/internal/file/text"
 )
 
-//go:embed page.html page.css timeline.js
+//go:embed page.html page.css js d3
 var assets embed.FS
 
+const (
+	// maxBytes is the size that a page stays under.
+	maxBytes = 4_950_000
+	// leastRoom is what the data gets even if the tables of a long sweep fill the page.
+	leastRoom = 250_000
+)
+
 // Write writes the page.
-func (r *Report) Write(w io.Writer) error {
-	drawing, err := newDrawing(r.Timelines)
-	if err != nil {
-		return err
-	}
-	charts := r.Charts()
+func (r *Report) Write(w io.Writer) error { return r.write(w, maxBytes) }
+
+func (r *Report) write(w io.Writer, most int) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"chart":  func(name string) (template.HTML, error) { return inline(charts[name]) },
-		"style":  asset[template.CSS],
-		"script": asset[template.JS],
-		"swatch": r.swatch,
+		"style":     asset[template.CSS],
+		"script":    asset[template.JS],
+		"withUnit":  withUnit,
+		"printable": text.Printable,
+		"verdict":   func(cell string) string { return strings.SplitN(cell, ",", 2)[0] },
 	}).ParseFS(assets, "page.html")
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{
-		"Command": r.Command, "Version": dagym.Version, "Sweep": r.Sweep, "Sections": r.Points,
-		"Last": r.last(), "Every": r.Sample.every, "Drawing": drawing, "Cut": drawing.cut, "Moves": drawing.moves,
-		"SeriesCut": slices.ContainsFunc(r.Timelines, func(e Episode) bool { return e.seriesCut }),
-	})
-}
-
-// swatch is the colour that a policy has in the charts.
-func (r *Report) swatch(label string) string {
-	for i, other := range r.last().Labels {
-		if c := chart.Colour(i); other == label {
-			return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
-		}
+	var sections []section
+	for _, point := range r.Points {
+		sections = append(sections, r.section(point))
 	}
-	return "transparent"
+	values := map[string]any{
+		"Command": r.Command, "Version": dagym.Version, "Sweep": r.Sweep, "Sections": sections, "Glossary": glossary(sections),
+		"Last": r.last(), "Every": r.Sample.every, "Recorded": r.Sample.hasRecords(), "MaxEpisodes": maxEpisodes, "Data": packed{},
+	}
+	var empty bytes.Buffer
+	if err := page.Execute(&empty, values); err != nil {
+		return err
+	}
+	values["Data"], err = r.pack(max(most-empty.Len(), leastRoom))
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, values)
 }
 
 func asset[T ~string](name string) (T, error) {
 	contents, err := assets.ReadFile(name)
 	return T(contents), err
-}
-
-// inline drops the XML prologue. The SVG writer escapes all text.
-func inline(c *chart.Chart) (template.HTML, error) {
-	var svg strings.Builder
-	err := c.Write(&svg, chart.SVG)
-	_, element, _ := strings.Cut(svg.String(), "<svg")
-	return template.HTML("<figure><svg" + element + "</figure>"), err
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/dagym/dagym/env"
 )
 
-// maxSampled bounds the jobs that are kept for each policy.
-const maxSampled = 200_000
+// The most jobs and episodes that are kept for each policy.
+const maxSampled, maxEpisodes = 200_000, 200
 
 // Sample keeps some of the jobs of all episodes, the same ones under every policy.
 type Sample struct {
@@ -17,15 +17,23 @@ type Sample struct {
 	jobs  [][]job // by policy
 	// sizes, by episode and id, keep a job's size the same where policies' settings change its work.
 	sizes map[[2]int]env.Time
+	// costs has what each job of the first episode adds to the objective, by policy and id.
+	costs [][]float64
+	// recorded has the times that a trace records for those jobs, in seconds, or 0.
+	recorded []float64
+	// episodes has the first episodes' objectives, by policy.
+	episodes [][]float64
 }
 
 // job has times in seconds. Its size is its estimated work.
-type job struct{ size, completion float64 }
+type job struct{ size, completion, recorded float64 }
 
 // NewSample prepares for so many policies and episodes.
 func NewSample(setup *env.Setup, policies, episodes int) *Sample {
-	every := 1 + (setup.Scenario().Jobs*episodes-1)/maxSampled
-	return &Sample{setup: setup, every: every, jobs: make([][]job, policies), sizes: map[[2]int]env.Time{}}
+	return &Sample{
+		setup: setup, every: 1 + (setup.Scenario().Jobs*episodes-1)/maxSampled, sizes: map[[2]int]env.Time{},
+		jobs: make([][]job, policies), costs: make([][]float64, policies), episodes: make([][]float64, policies),
+	}
 }
 
 // Add takes the result of a policy's episode of the given index.
@@ -34,8 +42,52 @@ func (s *Sample) Add(policy, episode int, result env.Result) {
 		key := [2]int{episode, id}
 		size := cmp.Or(s.sizes[key], result.Jobs[id].Work, s.setup.TimeScale())
 		s.sizes[key] = size
-		s.jobs[policy] = append(s.jobs[policy], job{size.Seconds(), result.Completion(id).Seconds()})
+		s.jobs[policy] = append(s.jobs[policy], job{size.Seconds(), result.Completion(id).Seconds(), s.recordedTime(result.Jobs[id])})
 	}
+	if episode < maxEpisodes {
+		objective := result.Cost
+		if s.setup.Objective() == env.JCT {
+			objective = result.MeanJCT()
+		} else if s.setup.Objective() == env.BoundedSlowdown {
+			objective /= float64(max(1, len(result.Jobs)))
+		}
+		s.episodes[policy] = append(s.episodes[policy], objective)
+	}
+	if episode > 0 {
+		return
+	}
+	for id, outcome := range result.Jobs {
+		s.costs[policy] = append(s.costs[policy], jobCost(s.setup, result, id))
+		if id == len(s.recorded) {
+			s.recorded = append(s.recorded, s.recordedTime(outcome))
+		}
+	}
+}
+
+// recordedTime is 0 unless the job meets the arrivals that it met in its trace.
+func (s *Sample) recordedTime(outcome env.Outcome) float64 {
+	if scenario := s.setup.Scenario(); outcome.Job == nil || !scenario.Kind.Replays() || scenario.Stretch != 0 {
+		return 0
+	}
+	return outcome.Job.Recorded.Seconds()
+}
+
+func (s *Sample) hasRecords() bool {
+	return slices.ContainsFunc(s.recorded, func(seconds float64) bool { return seconds > 0 })
+}
+
+// jobCost is what a job adds to the objective. The makespan is no sum over jobs, so there it is
+// the job's completion time.
+func jobCost(setup *env.Setup, result env.Result, id int) float64 {
+	if setup.Objective() == env.Makespan {
+		return result.Completion(id).Seconds()
+	}
+	return setup.JobCost(result.Jobs[id], result.Jobs[id].Arrival+result.Completion(id))
+}
+
+// hasOwnCost says that a job's cost is not just its completion time.
+func hasOwnCost(setup *env.Setup) bool {
+	return setup.Objective() != env.JCT && setup.Objective() != env.Makespan
 }
 
 func sorted(jobs []job, of func(job) float64) []float64 {

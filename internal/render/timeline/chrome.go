@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/internal/file/text"
 )
 
 // ChromeTrace writes timelines in the trace event format, which Perfetto opens.
@@ -35,7 +36,7 @@ func NewChromeTrace(w io.Writer) *ChromeTrace { return &ChromeTrace{w: w} }
 // Add writes a timeline. Close reports any failure.
 func (c *ChromeTrace) Add(t *Timeline) {
 	c.processes++
-	c.write(event{Name: "process_name", Phase: "M", Args: map[string]any{"name": t.Policy}})
+	c.write(event{Name: "process_name", Phase: "M", Args: map[string]any{"name": text.Printable(t.Policy)}})
 	for _, row := range t.Rows {
 		c.addRow(t, row)
 	}
@@ -59,7 +60,7 @@ func (c *ChromeTrace) addRow(t *Timeline, row Row) {
 			Args: map[string]any{"job": bar.Job, "stage": bar.Stage, "share": bar.Share},
 		}
 		if name := job.Stages[bar.Stage].Name; name != "" {
-			slice.Args["stage_name"] = name
+			slice.Args["stage_name"] = text.Printable(name)
 		}
 		if bar.Moving {
 			slice.Name, slice.Category = "moving", "move"

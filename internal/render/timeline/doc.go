@@ -1,3 +1,3 @@
-// Package timeline shows what each machine did in an episode: as bars, as a picture, and as a
-// Chrome trace. It knows no model, only the spans that every simulator records.
+// Package timeline shows what each machine and each job did in an episode: as bars and tracks,
+// as a picture, and as a Chrome trace. It knows no model, only the spans that every simulator records.
 package timeline

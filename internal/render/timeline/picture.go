@@ -9,37 +9,24 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/internal/render/chart"
 )
 
 // The limits of what is drawn for one policy. More would be too fine to see.
 const (
 	MaxRows = 100
-	MaxBars = 100_000
+	maxBars = 100_000
 )
-
-// The colours of time that runs no task, as 0xRRGGBB.
-const (
-	IdleColour   = 0xeef1f4
-	MovingColour = 0x30363d
-)
-
-// JobColours are taken in turn, as 0xRRGGBB. Neighbours differ in hue.
-func JobColours() []uint32 {
-	return []uint32{
-		0x3d7fd1, 0xf2903b, 0x46a758, 0xe0524d, 0x9470d4, 0x2bb3c0, 0xe6be3a, 0xe57fb8, 0x9c6b43,
-		0x9cc348, 0x88b4ee, 0xb83a73, 0x1f8574, 0xf4a996, 0x5a56b8, 0x7fd4a8, 0xc4631a,
-	}
-}
 
 // Draw writes one picture of some timelines of the same episode, one above the other.
 // Its size depends only on how many they are.
 func Draw(w io.Writer, format chart.Format, timelines ...*Timeline) error {
-	thin := make([]*Timeline, len(timelines))
-	for i, t := range timelines {
-		thin[i] = t.Thin(MaxRows, MaxBars)
+	thin := Fit(timelines, maxBars*len(timelines))
+	colours, length := Colours(thin), env.Time(1)
+	for _, t := range thin {
+		length = max(length, t.End-t.Begin)
 	}
-	thin, length := Align(thin)
 	const width, panel, footer = 9 * vg.Inch, 2.3 * vg.Inch, 0.35 * vg.Inch
 	return chart.Render(w, format, width, panel*vg.Length(len(thin))+footer, func(area draw.Canvas) {
 		plots := make([][]*plot.Plot, len(thin))
@@ -48,7 +35,7 @@ func Draw(w io.Writer, format chart.Format, timelines ...*Timeline) error {
 			if t.Cut {
 				p.Title.Text += " (the episode goes on)"
 			}
-			p.Add(bars{t})
+			p.Add(bars{t, colours})
 			p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, length.Seconds(), 0, float64(len(t.Rows))
 			p.Y.Tick.Marker = t.rowTicks()
 			plots[i] = []*plot.Plot{p}
@@ -77,17 +64,20 @@ func (t *Timeline) rowTicks() plot.ConstantTicks {
 }
 
 // bars is a timeline as a plotter.
-type bars struct{ *Timeline }
+type bars struct {
+	*Timeline
+	colours []uint8
+}
 
 // Plot fills one path for each colour, which keeps an SVG small and a PNG quick.
 func (b bars) Plot(area draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&area)
-	colours := append(JobColours(), MovingColour)
+	colours := append(Palette(), movingColour)
 	paths := make([]vg.Path, len(colours))
 	for i, row := range b.Rows {
 		top := float64(len(b.Rows) - i)
 		for _, bar := range byJob(row.Bars) {
-			colour := int(bar.Job) % (len(colours) - 1)
+			colour := int(b.colours[bar.Job])
 			if bar.Moving {
 				colour = len(colours) - 1
 			}
@@ -97,7 +87,7 @@ func (b bars) Plot(area draw.Canvas, p *plot.Plot) {
 			}.Path()...)
 		}
 	}
-	area.SetColor(chart.RGB(IdleColour))
+	area.SetColor(chart.RGB(idleColour))
 	area.Fill(area.Path())
 	for colour, path := range paths {
 		if len(path) > 0 {
@@ -105,20 +95,4 @@ func (b bars) Plot(area draw.Canvas, p *plot.Plot) {
 			area.Fill(path)
 		}
 	}
-}
-
-// byJob joins the bars that a picture could not tell apart.
-func byJob(bars []Bar) []Bar {
-	var joined []Bar
-	for _, bar := range bars {
-		if n := len(joined) - 1; n >= 0 {
-			last := &joined[n]
-			if last.End == bar.Start && last.Job == bar.Job && last.Moving == bar.Moving && last.Top == bar.Top && last.Bottom == bar.Bottom {
-				last.End = bar.End
-				continue
-			}
-		}
-		joined = append(joined, bar)
-	}
-	return joined
 }

@@ -5,49 +5,48 @@ import (
 	"github.com/dagym/dagym/internal/render/chart"
 )
 
-// JobsInSystem gives the mean number of jobs in each of n equal stretches of time.
-func (t *Timeline) JobsInSystem(n int) []chart.Point {
-	s := t.newStretches(n)
-	for _, job := range t.Jobs {
-		if job.Finish < 0 {
-			job.Finish = t.End
-		}
-		s.add(job.Arrival, job.Finish, 1)
-	}
-	return s.points
-}
+// mostStretches bounds the points of a series. One that is long enough has over half as many.
+const mostStretches = 256
 
-// Utilization gives the percentage of the cluster that runs tasks, in the same way.
-func (t *Timeline) Utilization(n int) []chart.Point {
-	s := t.newStretches(n)
-	for _, row := range t.Rows {
-		for _, bar := range row.Bars {
-			if !bar.Moving {
-				s.add(bar.Start, bar.End, 100*float64(bar.Share)/float64(len(t.Rows)))
-			}
-		}
-	}
-	return s.points
-}
-
-// stretches average a quantity over time. X is in seconds from the first arrival.
+// stretches average a quantity over equal lengths of time. The episode's end is not known
+// beforehand, so the length doubles whenever they run out.
 type stretches struct {
-	begin  env.Time
-	length float64
-	points []chart.Point
+	begin, length env.Time
+	sums          [mostStretches]float64
 }
 
-func (t *Timeline) newStretches(n int) stretches {
-	s := stretches{t.Begin, max(1, t.End-t.Begin).Seconds() / float64(n), make([]chart.Point, n)}
-	for i := range s.points {
-		s.points[i].X = (float64(i) + 0.5) * s.length
+func newStretches(begin env.Time) *stretches { return &stretches{begin: begin, length: 1} }
+
+func (s *stretches) add(start, end env.Time, amount float64) {
+	start, end = max(0, start-s.begin), end-s.begin
+	s.reach(end)
+	for i := start / s.length; i*s.length < end; i++ {
+		s.sums[i] += amount * float64(min(end, (i+1)*s.length)-max(start, i*s.length))
 	}
-	return s
 }
 
-func (s stretches) add(start, end env.Time, amount float64) {
-	from, to := (start-s.begin).Seconds()/s.length, (end-s.begin).Seconds()/s.length
-	for i := int(from); i < len(s.points) && float64(i) < to; i++ {
-		s.points[i].Y += amount * (min(to, float64(i+1)) - max(from, float64(i)))
+func (s *stretches) reach(end env.Time) {
+	for end > mostStretches*s.length {
+		for i := range mostStretches / 2 {
+			s.sums[i] = s.sums[2*i] + s.sums[2*i+1]
+		}
+		clear(s.sums[mostStretches/2:])
+		s.length *= 2
 	}
+}
+
+func (s *stretches) points(end env.Time) (points []chart.Point) {
+	end -= s.begin
+	s.reach(end)
+	// In a truncated episode, tasks run on past the end and fill the last stretch.
+	next := (end + s.length - 1) / s.length
+	runsOn := next < mostStretches && s.sums[next] > 0
+	for i := env.Time(0); i*s.length < end; i++ {
+		from, to := i*s.length, (i+1)*s.length
+		if !runsOn {
+			to = min(to, end)
+		}
+		points = append(points, chart.Point{X: (from + to).Seconds() / 2, Y: s.sums[i] / float64(to-from)})
+	}
+	return points
 }

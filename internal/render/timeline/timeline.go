@@ -1,16 +1,10 @@
 package timeline
 
 import (
-	"cmp"
-	"context"
 	"slices"
 
-	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
 )
-
-// maxSpans bounds memory. A longer episode is shown from its beginning, as far as that goes.
-const maxSpans = 1_500_000
 
 // Timeline is one episode under one policy.
 type Timeline struct {
@@ -23,6 +17,11 @@ type Timeline struct {
 	Cut        bool
 	Jobs       []env.Outcome
 	Rows       []Row
+	// Joined says that a bar may cover several stages of its job, so that its Stage means nothing.
+	Joined bool
+
+	// growing marks a frame of an episode in play, whose colours must not change in the next.
+	growing bool
 }
 
 // Row is the bars of one machine, in order of start.
@@ -41,53 +40,64 @@ type Bar struct {
 	Moving             bool
 }
 
-// Play plays the episode of a seed and returns its timeline.
-func Play(ctx context.Context, setup *env.Setup, name string, policy agent.Policy, seed uint64) (*Timeline, error) {
-	e := env.New(setup)
-	e.Trace(true)
-	if stoppable, ok := policy.(agent.Stoppable); ok {
-		stoppable.StopWith(ctx)
-	}
-	agent.Begin(e, policy, seed)
-	for !e.Over() && len(e.Spans()) < maxSpans {
-		_, err := e.Step(policy.Act(e.View()))
-		if err := cmp.Or(ctx.Err(), err); err != nil {
-			return nil, err
-		}
-	}
-	return Of(e, name), nil
-}
-
 // Of returns the timeline so far of an environment that traces.
 func Of(e *env.Env, name string) *Timeline {
+	rows := newLayout(e.Setup().Size(), 0)
+	for _, span := range e.Spans() {
+		rows.add(span)
+	}
+	t := rows.timeline(e, name)
+	t.growing = true
+	return t
+}
+
+// layout turns spans into the bars of every stride-th machine.
+type layout struct {
+	stacks       []stack
+	stride, bars int
+}
+
+// newLayout keeps at most so many of the machines, or all of them for 0.
+func newLayout(machines, most int) *layout {
+	stride := 1
+	for most > 0 && machines > most*stride {
+		stride *= 2
+	}
+	return &layout{stacks: make([]stack, (machines+stride-1)/stride), stride: stride}
+}
+
+func (l *layout) add(span env.Span) {
+	if machine := int(span.Machine); span.End > span.Start && machine%l.stride == 0 {
+		s := &l.stacks[machine/l.stride]
+		before := len(s.bars)
+		s.add(span)
+		l.bars += len(s.bars) - before
+	}
+}
+
+// timeline ends the layout at the environment's present.
+func (l *layout) timeline(e *env.Env, name string) *Timeline {
 	result, setup := e.Result(), e.Setup()
 	t := &Timeline{
 		Policy: name, Machine: setup.Model().Machine, Machines: setup.Size(),
-		End: result.End, Cut: !e.Over(), Jobs: slices.Clone(result.Jobs),
+		End: result.End, Cut: !e.Over(), Jobs: slices.Clone(result.Jobs), Rows: l.rows(result.End),
 	}
 	if len(t.Jobs) > 0 {
 		t.Begin = t.Jobs[0].Arrival
 	}
-	t.Rows = layOut(e.Spans(), t.Machines, t.End)
 	return t
 }
 
-func layOut(spans []env.Span, machines int, end env.Time) []Row {
-	stacks := make([]stack, machines)
-	for _, span := range spans {
-		if span.End = min(span.End, end); span.End > span.Start {
-			stacks[span.Machine].add(span)
-		}
-	}
-	rows := make([]Row, machines)
-	for machine, s := range stacks {
+func (l *layout) rows(end env.Time) []Row {
+	rows := make([]Row, len(l.stacks))
+	for i, s := range l.stacks {
 		// Gaps between bars, or shares of different resources, can add up to more than the row.
 		scale := max(1, s.depth)
-		for i := range s.bars {
-			s.bars[i].Top /= scale
-			s.bars[i].Bottom /= scale
+		bars := slices.DeleteFunc(s.bars, func(bar Bar) bool { return bar.Start >= end })
+		for k := range bars {
+			bars[k].End, bars[k].Top, bars[k].Bottom = min(bars[k].End, end), bars[k].Top/scale, bars[k].Bottom/scale
 		}
-		rows[machine] = Row{machine, s.bars}
+		rows[i] = Row{i * l.stride, bars}
 	}
 	return rows
 }
@@ -118,57 +128,4 @@ func (s *stack) add(span env.Span) {
 		Start: span.Start, End: span.End, Job: span.Job, Stage: span.Stage,
 		Share: span.Share, Top: top, Bottom: top + height, Moving: span.Moving,
 	})
-}
-
-// Thin returns a timeline of at most so many machines, evenly spread, which ends early
-// if they have more than so many bars.
-func (t *Timeline) Thin(machines, bars int) *Timeline {
-	thin := *t
-	thin.Rows = make([]Row, min(machines, len(t.Rows)))
-	var starts []env.Time
-	for i := range thin.Rows {
-		thin.Rows[i] = t.Rows[i*len(t.Rows)/len(thin.Rows)]
-		for _, bar := range thin.Rows[i].Bars {
-			starts = append(starts, bar.Start)
-		}
-	}
-	if len(starts) <= bars {
-		return &thin
-	}
-	slices.Sort(starts)
-	return thin.until(max(starts[bars], t.Begin+1))
-}
-
-func (t *Timeline) until(end env.Time) *Timeline {
-	cut := *t
-	cut.End, cut.Cut, cut.Rows = end, true, slices.Clone(t.Rows)
-	for i, row := range cut.Rows {
-		kept, _ := slices.BinarySearchFunc(row.Bars, end, func(bar Bar, end env.Time) int { return cmp.Compare(bar.Start, end) })
-		cut.Rows[i].Bars = slices.Clone(row.Bars[:kept])
-		for k := range kept {
-			cut.Rows[i].Bars[k].End = min(row.Bars[k].End, end)
-		}
-	}
-	return &cut
-}
-
-// Align ends the timelines of one episode where the first of them is cut, if any is,
-// and returns them with the length of time that they then cover.
-func Align(timelines []*Timeline) ([]*Timeline, env.Time) {
-	var end env.Time
-	for _, t := range timelines {
-		end = max(end, t.End)
-	}
-	for _, t := range timelines {
-		if t.Cut {
-			end = min(end, t.End)
-		}
-	}
-	aligned := slices.Clone(timelines)
-	for i, t := range aligned {
-		if t.End > end {
-			aligned[i] = t.until(end)
-		}
-	}
-	return aligned, max(1, end-timelines[0].Begin)
 }

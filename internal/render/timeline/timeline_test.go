@@ -16,6 +16,14 @@ import (
 	"github.com/dagym/dagym/workload"
 )
 
+func layOut(spans []env.Span, machines int, end env.Time) []Row {
+	l := newLayout(machines, 0)
+	for _, span := range spans {
+		l.add(span)
+	}
+	return l.rows(end)
+}
+
 func TestLayOut(t *testing.T) {
 	rows := layOut([]env.Span{
 		{Job: 1, Share: 1, Start: 0, End: 2, Moving: true},
@@ -59,14 +67,29 @@ func TestEveryModelsBarsKeepTheirTimeAndDoNotOverlap(t *testing.T) {
 				busy += float64(span.Share) * (span.End - span.Start).Seconds()
 			}
 		}
-		const n = 7
-		step := (timeline.End - timeline.Begin).Seconds() / n
-		for i, point := range timeline.Utilization(n) {
-			drawn += point.Y / 100 * step * float64(timeline.Machines)
-			inSystem += timeline.JobsInSystem(n)[i].Y * step
+		replay, err := Follow(t.Context(), e.Setup(), "random", agent.Random().New(nil), 3, []int{0, 1, 2, 3, 4, 5, 6, 7})
+		require.NoError(t, err)
+		require.Equal(t, timeline.Rows, replay.Bars.Rows, entry.Model.Name)
+		for _, series := range []struct {
+			points []chart.Point
+			sum    *float64
+			scale  float64
+		}{{replay.MachinesInUse, &drawn, float64(timeline.Machines) / 100}, {replay.JobsInSystem, &inSystem, 1}} {
+			from := 0.0
+			for _, point := range series.points {
+				width := 2 * (point.X - from)
+				*series.sum, from = *series.sum+point.Y*width*series.scale, from+width
+			}
 		}
+		followed := 0.0
+		for id, track := range replay.Tracks {
+			followed += track.Busy
+			require.Equal(t, timeline.Jobs[id].Start, track.Running[0].Start, entry.Model.Name)
+			require.LessOrEqual(t, track.Running[len(track.Running)-1].End, timeline.Jobs[id].Finish, entry.Model.Name)
+		}
+		require.InEpsilon(t, busy, followed, 1e-6, entry.Model.Name)
 		require.InEpsilon(t, busy, drawn, 1e-6, entry.Model.Name)
-		require.InEpsilon(t, e.Result().Cost, inSystem, 1e-6, entry.Model.Name)
+		require.InEpsilon(t, 8*e.Result().MeanJCT(), inSystem, 1e-6, entry.Model.Name)
 		for _, row := range timeline.Rows {
 			for i, a := range row.Bars {
 				for _, b := range row.Bars[i+1:] {
@@ -79,26 +102,65 @@ func TestEveryModelsBarsKeepTheirTimeAndDoNotOverlap(t *testing.T) {
 	}
 }
 
-func TestThinTimelinesEndTogether(t *testing.T) {
+func TestFitGivesUpDetailBeforeTime(t *testing.T) {
 	whole, _ := played(t, "spark")
-	thin := whole.Thin(5, 20)
-	require.Equal(t, "5 of 50 executors", thin.RowLabel())
-	require.Equal(t, 40, thin.Rows[4].Machine)
-	aligned, length := Align([]*Timeline{whole, thin})
-	require.Less(t, length, whole.End)
-	for _, timeline := range aligned {
-		require.True(t, timeline.Cut)
-		for _, row := range timeline.Rows {
-			for _, bar := range row.Bars {
-				require.LessOrEqual(t, bar.End, length)
+	fit := func(bars int) *Timeline {
+		fitted := Fit([]*Timeline{whole}, bars)[0]
+		require.LessOrEqual(t, CountBars(fitted), bars)
+		return fitted
+	}
+	require.False(t, fit(CountBars(whole)).Joined)
+	joined := fit(CountBars(whole) - 1)
+	require.True(t, joined.Joined)
+	require.Equal(t, "executors", joined.RowLabel())
+	fewer := fit(CountBars(joined) - 1)
+	require.Equal(t, "25 of 50 executors", fewer.RowLabel())
+	require.Equal(t, whole.End, fewer.End)
+	cut := fit(5)
+	require.True(t, cut.Cut)
+	for _, aligned := range Fit([]*Timeline{whole, cut}, maxBars) {
+		require.Equal(t, cut.End, aligned.End)
+		require.Len(t, aligned.Rows, len(cut.Rows))
+	}
+	require.False(t, whole.Cut || whole.Joined)
+}
+
+func TestJobsThatTouchHaveDifferentColours(t *testing.T) {
+	setup, err := catalog.Spec{Jobs: 100, Scenario: "batch", Env: "queues"}.Open()
+	require.NoError(t, err)
+	timeline, err := Play(t.Context(), setup, "random", agent.Random().New(nil), 3)
+	require.NoError(t, err)
+	timeline.Rows = timeline.Rows[:8]
+	colours, touches := Colours([]*Timeline{timeline}), 0
+	for _, row := range timeline.Rows {
+		for i := 1; i < len(row.Bars); i++ {
+			if a, b := row.Bars[i-1].Job, row.Bars[i].Job; a != b {
+				touches++
+				require.NotEqual(t, colours[a], colours[b], "jobs %d and %d", a, b)
 			}
 		}
 	}
-	require.False(t, whole.Cut)
+	require.Greater(t, touches, 20)
+}
+
+func TestATrackCountsOverlappingTasksOnce(t *testing.T) {
+	track := &Track{}
+	for _, span := range []env.Span{
+		{Share: 1, Start: 0, End: 2, Moving: true},
+		{Share: 1, Start: 2, End: 6},
+		{Share: 1, Start: 3, End: 5},
+		{Stage: 2, Share: 0.5, Start: 8, End: 20},
+	} {
+		track.add(span)
+	}
+	track.clip(10)
+	require.Equal(t, []Interval{{2, 6}, {8, 10}}, track.Running)
+	require.Equal(t, []Interval{{2, 6}, {-1, -1}, {8, 10}}, track.Stages)
+	require.Equal(t, env.Time(6), track.RunningTime())
 }
 
 func TestPictureShowsJobsMovesAndIdleTime(t *testing.T) {
-	timeline := &Timeline{Machine: "executor", Machines: 1, End: 4 * workload.Second, Rows: layOut([]env.Span{
+	timeline := &Timeline{Machine: "executor", Machines: 1, End: 4 * workload.Second, Jobs: make([]env.Outcome, 2), Rows: layOut([]env.Span{
 		{Share: 1, End: workload.Second, Moving: true},
 		{Job: 1, Share: 1, Start: workload.Second, End: 3 * workload.Second},
 	}, 1, 4*workload.Second)}
@@ -107,7 +169,7 @@ func TestPictureShowsJobsMovesAndIdleTime(t *testing.T) {
 	picture, err := png.Decode(&file)
 	require.NoError(t, err)
 	size := picture.Bounds().Size()
-	for tenths, want := range map[int]uint32{1: MovingColour, 5: JobColours()[1], 9: IdleColour} {
+	for tenths, want := range map[int]uint32{1: movingColour, 5: Palette()[Colours([]*Timeline{timeline})[1]], 9: idleColour} {
 		require.Equal(t, chart.RGB(want), color.NRGBAModel.Convert(picture.At(size.X*tenths/10, size.Y/3)))
 	}
 }

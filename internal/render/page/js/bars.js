@@ -1,0 +1,63 @@
+// The bars of the timeline's two views. A bar has a start and an end in seconds, a top and a
+// bottom in rows, a job's id, and a colour. It may be waiting or moving.
+const MOVING = "#6e7781";
+
+function cached(make) {
+  const made = new Map();
+  return (key) => made.get(key) ?? made.set(key, make(key)).get(key);
+}
+
+// Decodes a panel of bars.go.
+const machineBars = cached((policy) => {
+  const panel = machines.panels[policy];
+  const bars = [];
+  panel.counts.forEach((inRow, row) => {
+    let [tick, job] = [0, 0];
+    for (let left = inRow; left > 0; left--) {
+      const i = bars.length;
+      const start = tick + panel.gaps[i];
+      const moving = panel.stages[i] < 0;
+      const top = row + panel.tops[i] / machines.heights;
+      tick = start + panel.lengths[i];
+      job += panel.jobs[i];
+      bars.push({
+        start: start * summary.tick, end: tick * summary.tick, top, bottom: top + panel.heights[i] / machines.heights,
+        job, stage: panel.stages[i], moving, colour: moving ? MOVING : summary.palette[machines.colours[job]],
+      });
+    }
+  });
+  return bars;
+});
+
+// Puts each job, from its arrival to its end, in the first row that is free.
+const jobBars = cached((policy) => {
+  const freeAt = [];
+  return jobs.flatMap((job) => {
+    const run = job.under[policy];
+    if (!run) return [];
+    const free = freeAt.findIndex((end) => end <= job.arrival);
+    const row = free < 0 ? freeAt.length : free;
+    freeAt[row] = run.end;
+    return run.phases.map((phase) => ({ ...phase, top: row, bottom: row + 1, job: job.id, colour: summary.palette[job.colour] }));
+  });
+});
+
+function barsInWindow(policy) {
+  const [from, to] = state.window;
+  return (state.rows === "jobs" ? jobBars : machineBars)(policy).filter((bar) => bar.end >= from && bar.start <= to);
+}
+
+function describeBar(bar, policy) {
+  const job = jobsById.get(bar.job);
+  const lines = [jobLabel(bar.job)];
+  const when = `from ${moment(bar.start)} to ${moment(bar.end)}`;
+  if (state.rows === "jobs") {
+    lines.push(`${bar.waiting ? "waiting" : "running"} ${when}`);
+  } else {
+    const stage = (job && shapeOf(job)?.find(({ index }) => index === bar.stage)) ?? { index: bar.stage };
+    const doing = bar.moving ? "moving to the job" : machines.joined ? "running" : stageLabel(stage);
+    lines.push(doing, `${summary.machine} ${machines.rows[Math.floor(bar.top)]}, ${when}`);
+  }
+  lines.push(job ? `arrives at ${moment(job.arrival)} and takes ${runInWords(job.under[policy])}` : "It is not among the listed jobs.");
+  return lines.join("\n");
+}

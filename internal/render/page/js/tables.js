@@ -1,0 +1,42 @@
+// Builds small tables, and offers the tables of scores as CSV.
+
+// Fills a container with a table. A cell is a number, text, or nothing; the first names its row.
+function drawTable(container, title, headings, rows) {
+  const holder = container.html(null).append("div").attr("class", "table");
+  const table = holder.append("div").attr("class", "scroll").attr("role", "region").attr("tabindex", 0).attr("aria-label", title).append("table");
+  table.append("caption").text(title);
+  table.append("thead").append("tr").selectAll("th").data(headings).join("th").attr("scope", "col").text(String);
+  const lines = table.append("tbody").selectAll("tr").data(rows).join("tr");
+  lines.append("th").attr("scope", "row").text((row) => row[0]);
+  lines.selectAll("td").data((row) => row.slice(1)).join("td")
+    .classed("words", (cell) => typeof cell === "string" && cell.length > 20)
+    .text((cell) => (typeof cell === "string" ? cell : number(cell)));
+  addDownload(holder, "CSV", title, () => saveCSV(title, [headings, ...rows]));
+}
+
+// Splits a cell such as "12.5 ± 0.3", "0.9 [0.8, 1.1]" or "+4.0%" into a value and its interval.
+function parseScore(text) {
+  const value = (part) => (part === undefined ? undefined : Number(part.replace("∞", "Infinity")));
+  const match = text.match(/^([-+]?[\d.]+)%?(?: ± ([\d.]+|∞)| \[(\S+), (\S+)\])?$/);
+  if (!match) return { value: text === "-" ? "" : text };
+  return { value: value(match[1]), margin: value(match[2]), low: value(match[3]), high: value(match[4]) };
+}
+
+// Gives each interval columns of its own, so that a spreadsheet gets numbers.
+function scoreRows(table) {
+  const [head, ...body] = table.rows;
+  const columns = [[head.cells[0].textContent, ...body.map((row) => row.querySelector("span").textContent)]];
+  for (let i = 1; i < head.cells.length; i++) {
+    const cells = body.map((row) => parseScore(row.cells[i].textContent));
+    for (const part of ["value", "margin", "low", "high"]) {
+      const heading = head.cells[i].textContent + (part === "value" ? "" : `, 95% ${part}`);
+      if (cells.some((cell) => cell[part] !== undefined)) columns.push([heading, ...cells.map((cell) => cell[part])]);
+    }
+  }
+  return d3.transpose(columns);
+}
+
+for (const holder of document.querySelectorAll("#scores .table")) {
+  const name = holder.dataset.name;
+  addDownload(d3.select(holder), "CSV", name, () => saveCSV(name, scoreRows(holder.querySelector("table"))));
+}

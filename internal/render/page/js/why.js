@@ -1,0 +1,39 @@
+// The choice of two policies, and the sentences that say where their difference comes from.
+function explainOne(policy) {
+  const runs = jobs.map((job) => job.under[policy]).filter(Boolean);
+  const mean = (part) => seconds(d3.mean(runs, (run) => run[part]));
+  return `In this episode a job takes ${seconds(policies[policy].completion)} on average under ${policies[policy].name}. ` +
+    `The listed jobs wait for ${mean("waiting")} and run for ${mean("running")} on average.`;
+}
+
+function explainPair() {
+  const [a, b] = pair().map((policy) => policies[policy]);
+  const both = jobs.filter((job) => !Number.isNaN(difference(job)));
+  const change = (part) => {
+    const mean = d3.mean(both, (job) => job.under[state.first][part] - job.under[state.second][part]) ?? 0;
+    return Math.abs(mean) < 1e-9 ? "no longer" : `${seconds(Math.abs(mean))} ${mean < 0 ? "less" : "more"}`;
+  };
+  const gains = d3.sort(both.map((job) => -difference(job)).filter((gain) => gain > 0), d3.descending);
+  const losses = both.filter((job) => difference(job) > 0).length;
+  const half = d3.cumsum(gains).findIndex((sum, _, sums) => sum >= sums.at(-1) / 2) + 1;
+  const which = jobs.length < episodeJobs ? "listed job" : "job";
+  return [
+    `In this episode a job takes ${seconds(a.completion)} on average under ${a.name}, and ${seconds(b.completion)} under ${b.name}.`,
+    summary.cost && `The sum of the jobs' ${summary.cost} is ${number(a.cost)} against ${number(b.cost)}.`,
+    `Under ${a.name}, the average ${which} waits ${change("waiting")} and runs ${change("running")}.`,
+    `It is better for ${count(gains.length, which)} and worse for ${number(losses)}.`,
+    gains.length > 2 && `Half of all that it gains comes from ${count(half, "job")}.`,
+  ].filter(Boolean).join(" ");
+}
+
+for (const key of ["first", "second"]) {
+  const select = d3.select(byId(key)).on("change", (event) => update({ [key]: Number(event.target.value) }));
+  select.selectAll("option").data(summary.ranking).join("option").attr("value", String).text((policy) => policies[policy].name);
+  select.property("value", state[key]);
+}
+byId("pair").hidden = policies.length < 2;
+watch(["first", "second"], () => (byId("why").textContent = pair().length > 1 ? explainPair() : explainOne(state.first)));
+
+if (jobs.length < episodeJobs) {
+  setNote("jobs-limit", `The episode has ${count(episodeJobs, "job")}. The page keeps the totals of all, and lists the ${number(jobs.length)} that differ most.`);
+}
