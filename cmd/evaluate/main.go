@@ -33,7 +33,7 @@ type flags struct {
 
 	Policy   []string `placeholder:"NAME" help:"Baselines (with settings after colons), pretrained, checkpoints' paths, or search:base=NAME. Ratios are to the first. The default is all that fit the model."`
 	Group    []string `placeholder:"NAME=A,B,..." sep:"none" help:"One more row, for several checkpoints of one method. Its intervals cover the training seeds too."`
-	Episodes *int     `placeholder:"N" help:"Episodes for each policy (default 30, or the benchmark's)."`
+	Episodes *int     `placeholder:"N" help:"Episodes for each policy (default 30, the benchmark's, or 1 for a trace with fixed durations)."`
 	Seed     *uint64  `placeholder:"N" help:"Episode i has this seed plus i (default 1000, or the benchmark's)."`
 	Workers  int      `placeholder:"N" help:"Episodes to play at once. The default is all cores; the results do not depend on it."`
 	Tune     *bool    `negatable:"" help:"First fit the baselines' settings, with all care; or never. By default they get a quick tuning if a learned policy is present."`

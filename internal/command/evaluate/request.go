@@ -104,6 +104,11 @@ func (r *Request) open(spec catalog.Spec, entrants []lineup.Entrant) (*lineup.St
 			return nil, err
 		}
 	}
+	// Where every seed gives the same episode, more than one would only take time.
+	varies := slices.ContainsFunc(study.Points, func(p lineup.Point) bool { return !p.Lineup.Setup.Deterministic() })
+	if r.Episodes == nil && !varies {
+		seeds = seeds[:1]
+	}
 	study.Seeds, study.Workers = seeds, r.Workers
 	return study, nil
 }

@@ -65,6 +65,14 @@ func TestJSONKeys(t *testing.T) {
 		keys(object["settings"]))
 }
 
+func TestAFixedTraceIsPlayedOnceByDefault(t *testing.T) {
+	for episodes, spec := range map[int]catalog.Spec{1: smallSpec(t), 30: {Jobs: 3}} {
+		study, err := new(Request).open(spec, lineup.Named("fifo"))
+		require.NoError(t, err)
+		require.Len(t, study.Seeds, episodes)
+	}
+}
+
 func TestJobsCSV(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "jobs.csv")
 	spec := smallSpec(t)

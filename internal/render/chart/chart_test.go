@@ -91,7 +91,7 @@ func TestErrorBarsAreAllDrawnAndApart(t *testing.T) {
 	require.GreaterOrEqual(t, all[1].shift-all[0].shift, barSpacing)
 	var svg bytes.Buffer
 	require.NoError(t, c.Write(&svg, SVG))
-	require.Contains(t, texts(t, svg.Bytes()), "time, log scale")
+	require.Contains(t, svg.String(), ">time, log scale<")
 }
 
 func TestControlCharactersAreSpeltOut(t *testing.T) {

@@ -69,7 +69,7 @@ func TestEveryModelsBarsKeepTheirTimeAndDoNotOverlap(t *testing.T) {
 		}
 		replay, err := Follow(t.Context(), e.Setup(), "random", agent.Random().New(nil), 3, []int{0, 1, 2, 3, 4, 5, 6, 7})
 		require.NoError(t, err)
-		require.Equal(t, timeline.Rows, replay.Bars.Rows, entry.Model.Name)
+		require.Equal(t, timeline.thinned(MaxRows).Rows, replay.Bars.Rows, entry.Model.Name)
 		for _, series := range []struct {
 			points []chart.Point
 			sum    *float64

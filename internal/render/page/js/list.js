@@ -6,24 +6,24 @@ const list = { sort: policies.length > 1 ? "size" : `policy ${state.first}`, des
 // Each column has a key, a heading, and the value that it sorts by. It may draw its own cells.
 function listColumns() {
   const measure = summary.cost ?? "completion time (s)";
-  const compared = [
-    {
-      key: "difference", heading: `difference in ${measure}`, value: difference,
-      draw: (cell, job) => cell.text(signed(difference(job))).classed("better", difference(job) < 0).classed("worse", difference(job) > 0),
-    },
-    { key: "size", heading: "rank by difference", value: (job) => Math.abs(difference(job)), draw: (cell, job) => cell.text(list.ranks.get(job) ?? "–") },
-  ];
+  const compares = pair().length > 1;
+  const change = {
+    key: "difference", heading: `difference in ${measure}`, value: difference,
+    draw: (cell, job) => cell.text(signed(difference(job))).classed("better", difference(job) < 0).classed("worse", difference(job) > 0),
+  };
+  const rank = { key: "size", heading: "rank by difference", value: (job) => Math.abs(difference(job)), draw: (cell, job) => cell.text(list.ranks.get(job) ?? "–") };
   const recorded = [
     { key: "recorded", heading: "recorded (s)", value: (job) => job.recorded },
     { key: "error", heading: `error of ${policies[state.first].name} (s)`, value: (job) => job.under[state.first]?.completion - job.recorded },
   ];
   return [
     { key: "id", heading: "job", value: (job) => job.id, draw: drawJobCell },
-    ...(pair().length > 1 ? compared : []),
+    ...(compares ? [change] : []),
     ...shownPolicies().map((policy) => ({
       key: `policy ${policy}`, heading: `${policies[policy].name} (s)`, value: (job) => job.under[policy]?.completion,
       draw: (cell, job) => drawRunCell(cell, job, policy),
     })),
+    ...(compares ? [rank] : []),
     ...(hasRecords ? recorded : []),
     { key: "arrival", heading: "arrival (s)", value: (job) => job.arrival },
     { key: "work", heading: "work (s)", value: (job) => job.work },

@@ -11,6 +11,8 @@ const state = {
   // The timeline's stretch in seconds, and what its rows are.
   window: [0, episodeSeconds],
   rows: "jobs",
+  // Whether the timeline has a panel for every policy, or only for the compared ones.
+  allPanels: policies.length <= 4,
   width: document.querySelector("main").clientWidth,
 };
 const watchers = [];

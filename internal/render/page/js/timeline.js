@@ -42,7 +42,8 @@ function svgPen(group) {
 // Returns each shown policy's bars in the window, with the measures that their panels share.
 function layOutPanels() {
   const width = byId("panels").clientWidth;
-  const panels = shownPolicies().map((policy) => ({ policy, bars: barsInWindow(policy) }));
+  const shown = shownPolicies().filter((policy) => state.allPanels || pair().includes(policy));
+  const panels = shown.map((policy) => ({ policy, bars: barsInWindow(policy) }));
   // The height stays the same, so that nothing jumps while the reader pans.
   const height = state.rows === "jobs" ? 150 : Math.min(sharedRows ? 400 : 200, machines.rows.length * (sharedRows ? 60 : 24));
   for (const panel of panels) {
@@ -169,7 +170,9 @@ function explainRows() {
 }
 
 byId("rows").onchange = (event) => update({ rows: event.target.value });
+Object.assign(byId("all-panels"), { checked: state.allPanels, onchange: (event) => update({ allPanels: event.target.checked }) });
+byId("all-panels").parentNode.hidden = policies.length <= 2;
 byId("timeline-svg").onclick = saveTimeline;
 addLegend(d3.select("#overview"), policies);
 watch(["rows"], explainRows);
-watch(["rows", "window", "job", "following", "first", "second", "hidden", "width"], drawPanels);
+watch(["rows", "allPanels", "window", "job", "following", "first", "second", "hidden", "width"], drawPanels);
