@@ -11,7 +11,7 @@ step_mypy() {
 	need python
 	cd python
 	"$python" -m mypy --cache-dir "$cache/mypy"
-	"$python" -m mypy --cache-dir "$cache/mypy" ../scripts ../.ci
+	"$python" -m mypy --cache-dir "$cache/mypy" ../scripts ../.ci ../spark-plugin
 }
 
 step_pytest() {
