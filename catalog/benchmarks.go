@@ -21,7 +21,9 @@ func Benchmarks() []Benchmark {
 			Spec:     Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "linear"}},
 			Episodes: 30, Pretrained: "pretrained:tpch-stream", Hash: "",
 			Baselines: []string{
-				"srpt-curve", "srpt", "weighted-fair", "fair",
+				"srpt-curve:price=0.571:jobs_power=1.39:later=0.674:stay=0.727",
+				"srpt:width=68.8:work_power=0.41:jobs_power=0.928:stay=0.33", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",
+				"fifo",
 			},
 		},
 		{
@@ -29,7 +31,9 @@ func Benchmarks() []Benchmark {
 			Spec:     Spec{Env: "spark", Scenario: "batch", Jobs: 20, Set: set{"interpolation": "linear"}},
 			Episodes: 100, Pretrained: "pretrained:tpch-batch", Hash: "",
 			Baselines: []string{
-				"srpt-curve", "srpt", "weighted-fair", "fair",
+				"srpt-curve:price=0.554:jobs_power=1.26:later=0.761:stay=0.297",
+				"srpt:width=73.7:work_power=0.37:jobs_power=0.789:stay=0.0289", "weighted-fair:alpha=-1.28", "fair", "sjf-cp",
+				"random", "fifo",
 			},
 		},
 		{
@@ -37,7 +41,9 @@ func Benchmarks() []Benchmark {
 			Spec:     Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "decima"}},
 			Episodes: 30, Pretrained: "pretrained:tpch-decima", Hash: "",
 			Baselines: []string{
-				"srpt-curve", "srpt", "weighted-fair", "fair",
+				"srpt-curve:price=0.558:jobs_power=1.51:later=0.377:stay=0.639",
+				"srpt:width=47.8:work_power=0.397:jobs_power=0.609:stay=0.389", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",
+				"fifo",
 			},
 		},
 		{

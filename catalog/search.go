@@ -12,7 +12,7 @@ import (
 )
 
 func searchSettings() []settings.Setting {
-	return []settings.Setting{{Name: "actions", Default: "6"}, {Name: "rollouts", Default: "4"}, {Name: "horizon", Default: "1.5"}}
+	return []settings.Setting{{Name: "actions", Default: "6"}, {Name: "rollouts", Default: "2"}, {Name: "horizon", Default: "1.5"}}
 }
 
 // searchPolicy reads what follows "search:". All but the search's own settings names its base.

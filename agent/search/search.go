@@ -9,7 +9,6 @@ import (
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/internal/numeric/rng"
 	"github.com/dagym/dagym/workload"
 )
@@ -18,7 +17,7 @@ import (
 type Options struct {
 	// Actions is how many are tried at a decision, the base policy's own among them.
 	Actions int
-	// Rollouts is how many futures each is tried in.
+	// Rollouts is how many futures each is first tried in.
 	Rollouts int
 	// Horizon is the length of a rollout, as a multiple of the time that the present jobs need.
 	Horizon float64
@@ -32,9 +31,8 @@ type Policy struct {
 	random        rng.Rand
 	futures       Rollout
 
-	actions   []env.Action
-	rivals    []env.Candidate
-	baseCosts []float64
+	actions []env.Action
+	rivals  []env.Candidate
 }
 
 // New makes a search over a policy with no memory, of which it makes two instances.
@@ -51,41 +49,63 @@ func (p *Policy) Reset(seed uint64) {
 	p.random = rng.New(rng.Key(seed, rng.Search))
 }
 
-// Act tries a few actions, each in the same futures. Where it cannot simulate, as in a described
-// state, it takes the base policy's.
+// Act tries a few actions in the same futures. The best of several noisy means flatters itself,
+// so it must then beat the base policy's action again, in new futures. Where it cannot simulate,
+// as in a described state, it takes the base policy's action.
 func (p *Policy) Act(view *env.View) env.Action {
 	p.propose(view)
-	best, bestGain := p.actions[0], 0.0
 	if len(p.actions) == 1 {
-		return best
+		return p.actions[0]
 	}
-	key, horizon := p.random.Uint64(), p.horizon(view)
-	p.baseCosts = simkit.Sized(p.baseCosts, p.options.Rollouts)
-	for i, action := range p.actions {
-		var sum, squares float64
-		for k := range p.baseCosts {
-			cost, err := p.futures.Cost(p.ctx, view, p.actions[i:i+1], p.rollout, rng.Mix(key, uint64(k)), horizon)
-			if err != nil {
-				return best
-			}
-			if i == 0 {
-				p.baseCosts[k] = cost
-			}
-			gain := p.baseCosts[k] - cost
-			sum, squares = sum+gain, squares+float64(gain*gain)
-			// Half of the rollouts are spared for an action that is behind.
-			if i > 0 && 2*(k+1) >= len(p.baseCosts) && sum < 0 {
-				break
-			}
+	horizon := p.horizon(view)
+	if best := p.screen(view, horizon); best > 0 && p.confirm(view, best, horizon) {
+		return p.actions[best]
+	}
+	return p.actions[0]
+}
+
+// cost is infinite if the rollout fails, so that its action never wins.
+func (p *Policy) cost(view *env.View, action int, seed uint64, horizon env.Time) float64 {
+	cost, err := p.futures.Cost(p.ctx, view, p.actions[action:action+1], p.rollout, seed, horizon)
+	if err != nil {
+		return math.Inf(1)
+	}
+	return cost
+}
+
+// screen returns the action with the least cost, and the first of equals.
+func (p *Policy) screen(view *env.View, horizon env.Time) (best int) {
+	key, least := p.random.Uint64(), math.Inf(1)
+	for action := range p.actions {
+		total := 0.0
+		for k := range p.options.Rollouts {
+			total += p.cost(view, action, rng.Mix(key, uint64(k)), horizon)
 		}
-		// The best of several noisy means flatters itself, so a gain counts less its standard error.
-		n := float64(len(p.baseCosts))
-		gain := sum/n - math.Sqrt(max(0, squares-sum*sum/n)/float64(n*max(1, n-1)))
-		if gain > bestGain {
-			best, bestGain = action, gain
+		if total < least {
+			best, least = action, total
 		}
 	}
 	return best
+}
+
+// confirmations is how many times as many futures the best action is tried in again.
+const confirmations = 4
+
+// confirm reports whether an action gains more than twice its standard error on the base policy's.
+// An episode has thousands of decisions, and a laxer test lets the noise steer many of them.
+func (p *Policy) confirm(view *env.View, action int, horizon env.Time) bool {
+	var sum, squares float64
+	futures := confirmations * p.options.Rollouts
+	for k := range futures {
+		seed := p.random.Uint64()
+		gain := p.cost(view, 0, seed, horizon) - p.cost(view, action, seed, horizon)
+		sum, squares = sum+gain, squares+float64(gain*gain)
+		if k > 0 && !(sum > 0) {
+			return false
+		}
+	}
+	n := float64(futures)
+	return sum/n > 2*math.Sqrt(max(0, squares-sum*sum/n)/float64(n*(n-1)))
 }
 
 func (p *Policy) horizon(view *env.View) env.Time {
