@@ -157,11 +157,13 @@ func TestThePageHasNoAbsolutePath(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(weights, data, 0o644))
 	r := Request{
-		Spec: catalog.Spec{Workload: jobs, Jobs: 3}, Policies: []string{"fair", weights + ":sample=true"}, Report: page,
+		Spec: catalog.Spec{Workload: jobs, Jobs: 3}, Policies: []string{"fair", weights + ":sample=true"}, Report: page, Plots: dir,
 		Args: []string{"--workload", jobs, "--policy", "fair," + weights + ":sample=true", "--report=" + page},
 	}
 	require.Contains(t, run(t, r), weights, "the table names a policy as it was typed")
 	require.NotContains(t, read(t, page), "private")
+	// The page holds its charts compressed, so their labels are read from a plot.
+	require.NotContains(t, read(t, filepath.Join(dir, "tail.svg")), "private")
 
 	study, err := r.open(r.Spec, lineup.Named(r.Policies...))
 	require.NoError(t, err)
