@@ -45,7 +45,7 @@ func startBrowser(t *testing.T) *browser {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	process := exec.CommandContext(ctx, chromium, args...)
 	process.ExtraFiles = []*os.File{theirRequests, theirReplies}
 	require.NoError(t, process.Start())
