@@ -9,7 +9,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "spark-v1", About: "a stream of analytics queries on executors that move",
 			Spec:     Spec{Env: "spark", Workload: "analytics", Scenario: "stream", Jobs: 200, Load: 0.75, Set: set{"interpolation": "linear"}},
-			Episodes: 30, Pretrained: "pretrained", Hash: "",
+			Episodes: 30, Pretrained: "pretrained", Hash: "a5b09221c4660f35",
 			Baselines: []string{
 				"srpt-curve:price=0.281:jobs_power=1.94:later=0.702:stay=0.367",
 				"srpt:width=56.4:work_power=0.324:jobs_power=0.897:stay=0.227", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",
@@ -19,7 +19,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "tpch-stream-v1", About: "a stream of TPC-H queries", Data: tpch, dataHash: tpchHash,
 			Spec:     Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "linear"}},
-			Episodes: 30, Pretrained: "pretrained:tpch-stream", Hash: "",
+			Episodes: 30, Pretrained: "pretrained:tpch-stream", Hash: "7d86c36f5870a0be",
 			Baselines: []string{
 				"srpt-curve:price=0.571:jobs_power=1.39:later=0.674:stay=0.727",
 				"srpt:width=68.8:work_power=0.41:jobs_power=0.928:stay=0.33", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",
@@ -29,7 +29,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "tpch-batch-v1", About: "a batch of TPC-H queries", Data: tpch, dataHash: tpchHash,
 			Spec:     Spec{Env: "spark", Scenario: "batch", Jobs: 20, Set: set{"interpolation": "linear"}},
-			Episodes: 100, Pretrained: "pretrained:tpch-batch", Hash: "",
+			Episodes: 100, Pretrained: "pretrained:tpch-batch", Hash: "927ac91919774ba5",
 			Baselines: []string{
 				"srpt-curve:price=0.554:jobs_power=1.26:later=0.761:stay=0.297",
 				"srpt:width=73.7:work_power=0.37:jobs_power=0.789:stay=0.0289", "weighted-fair:alpha=-1.28", "fair", "sjf-cp",
@@ -39,7 +39,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "tpch-decima-v1", About: "the TPC-H stream as the literature runs it", Data: tpch, dataHash: tpchHash,
 			Spec:     Spec{Env: "spark", Scenario: "stream", Jobs: 200, Interval: 25, Set: set{"interpolation": "decima"}},
-			Episodes: 30, Pretrained: "pretrained:tpch-decima", Hash: "",
+			Episodes: 30, Pretrained: "pretrained:tpch-decima", Hash: "dd4662e796f7f5d0",
 			Baselines: []string{
 				"srpt-curve:price=0.558:jobs_power=1.51:later=0.377:stay=0.639",
 				"srpt:width=47.8:work_power=0.397:jobs_power=0.609:stay=0.389", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",
@@ -49,7 +49,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "slots-v1", About: "recurring queries in one Spark application, estimated from history",
 			Spec:     Spec{Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9, Set: set{"estimates": "history"}},
-			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Episodes: 100, Pretrained: "pretrained", Hash: "090061c3b8741064",
 			Baselines: []string{
 				"reserve:spare=1.1:long_task=25.7:large_job=274:aging=0.000307", "least-work:aging=0.00121", "fair", "random",
 				"fifo",
@@ -61,7 +61,7 @@ func Benchmarks() []Benchmark {
 				Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9,
 				Set: set{"estimates": "history", "objective": "tardiness", "deadlines": "2-8", "weights": "1-10"},
 			},
-			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "",
+			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "d381449fb893c6b9",
 			Baselines: []string{
 				"atc:lookahead=666:lead=2.84", "edf:postpone=1.72", "wsw:power=0.664:path=0.0135",
 				"reserve:spare=0.507:long_task=6:large_job=40:aging=0", "least-work:aging=0.0025", "least-slack:lead=0.00664",
@@ -74,7 +74,7 @@ func Benchmarks() []Benchmark {
 				Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9,
 				Set: set{"estimates": "history", "objective": "squared_jct"},
 			},
-			Episodes: 100, Pretrained: "pretrained:tail", Hash: "",
+			Episodes: 100, Pretrained: "pretrained:tail", Hash: "411fc5f0f98af7ef",
 			Baselines: []string{
 				"wsw:power=0.709:path=0", "least-work:aging=0.055",
 				"reserve:spare=0.164:long_task=3540:large_job=0.126:aging=0.0593", "fair", "random", "fifo",
@@ -86,7 +86,7 @@ func Benchmarks() []Benchmark {
 				Env: "rigid", Workload: "parallel", Scenario: "stream", Jobs: 1024, Load: 0.75,
 				Set: set{"estimates": "requested", "objective": "bounded_slowdown"},
 			},
-			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Episodes: 100, Pretrained: "pretrained", Hash: "5d8404555ff3b6af",
 			Baselines: []string{
 				"relaxed:handicap=48.3:width=0.125:overrun=1.5", "easy:order=shortest", "conservative", "wsw:power=3.84:path=0.296",
 				"random", "sjf", "fcfs",
@@ -95,15 +95,19 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "packing-v1", About: "hosts with four resources and data locality, about three quarters full",
 			Spec:     Spec{Env: "packing", Workload: "mixed", Scenario: "stream", Jobs: 300, Load: 1.2},
-			Episodes: 20, Pretrained: "pretrained", Hash: "",
+			Episodes: 20, Pretrained: "pretrained", Hash: "73d41f6ae6e8e79f",
 			Baselines: []string{
-				"least-volume", "pack",
+				"least-volume:running=0.653:path=0.01:tolerance=0.503:patience=1.12",
+				"capacity:node_delay=0.24:rack_delay=0.67:calculator=memory", "entropy", "pack", "random",
+				"pack-cos:fairness=0.0759", "switch:threshold=0.304", "fair:node_delay=0.433:rack_delay=0.633",
+				"drf4:node_delay=0.145:rack_delay=1.29", "drf:node_delay=1.86:rack_delay=0.241",
+				"rack-pack:host_penalty=0.473:rack_penalty=0.481", "fifo",
 			},
 		},
 		{
 			Name: "queues-v1", About: "a batch of jobs on workers with queues of their own",
 			Spec:     Spec{Env: "queues", Workload: "fanout", Scenario: "batch", Jobs: 100},
-			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Episodes: 100, Pretrained: "pretrained", Hash: "a8dccf43ee75a169",
 			Baselines: []string{
 				"bottleneck:power=0.496", "srjf", "stf", "tail", "fifo", "random",
 			},
@@ -111,7 +115,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "sharing-v1", About: "HPC nodes whose jobs share cache and bandwidth",
 			Spec:     Spec{Env: "sharing", Workload: "hpc", Scenario: "stream", Jobs: 300, Load: 0.9},
-			Episodes: 100, Pretrained: "pretrained", Hash: "",
+			Episodes: 100, Pretrained: "pretrained", Hash: "106ce4cf0fb1627d",
 			Baselines: []string{
 				"ss-thrifty:tolerance=1.15:thrift=0.4:ways=0.659:width=0", "ss-sjf", "random", "ss", "ss-compact",
 			},
@@ -132,6 +136,27 @@ func defaultScenarios() []Benchmark {
 			Baselines: []string{
 				"reserve:spare=0.975:long_task=68.2:large_job=183:aging=0.000607", "least-work:aging=0.000987", "fair", "random",
 				"fifo",
+			},
+		},
+		{
+			Spec: Spec{Env: "rigid"},
+			Baselines: []string{
+				"relaxed:handicap=19:width=0.131:overrun=1.86", "random", "easy:order=wfp3", "conservative", "sjf", "fcfs",
+			},
+		},
+		{
+			Spec: Spec{Env: "packing"},
+			Baselines: []string{
+				"least-volume:running=0.129:path=0.0351:tolerance=1.25:patience=1.02", "random", "entropy",
+				"capacity:node_delay=0.799:rack_delay=0:calculator=memory", "pack-cos:fairness=0", "pack:fairness=0",
+				"drf4:node_delay=0.466:rack_delay=0.362", "switch:threshold=0.258", "drf:node_delay=0.379:rack_delay=0.0555",
+				"fair:node_delay=0.425:rack_delay=0.383", "rack-pack:host_penalty=0.637:rack_penalty=0.169", "fifo",
+			},
+		},
+		{
+			Spec: Spec{Env: "sharing"},
+			Baselines: []string{
+				"ss-thrifty:tolerance=1.15:thrift=0.0248:ways=0.333:width=0.386", "ss-sjf", "ss", "random", "ss-compact",
 			},
 		},
 	}
