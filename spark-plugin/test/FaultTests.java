@@ -103,9 +103,13 @@ final class FaultTests {
       Application.check(app.metric("restarts") == 1, "the killed advisor was started again");
 
       ProcessHandle frozen = Application.advisor();
-      amidJobs(app, () -> signal("STOP", frozen));
-      app.awaitSteering(false);
-      checkFallsBack(app);
+      amidJobs(
+          app,
+          () -> {
+            signal("STOP", frozen);
+            app.awaitSteering(false);
+            checkFallsBack(app);
+          });
       Application.await("the frozen advisor is replaced", () -> !frozen.isAlive());
       app.checkSteers();
 
@@ -124,20 +128,19 @@ final class FaultTests {
     try (Application app = start(CLUSTER, 2, "spark.dagym.advisor=" + advisor)) {
       for (String script : nonsense) {
         Files.writeString(instead, script + "\n");
-        long restarts = app.metric("restarts");
-        killAdvisorIfAny();
-        Application.await("the impostor starts", () -> app.metric("restarts") > restarts);
+        replaceAdvisor(app);
         checkFallsBack(app);
       }
       Files.delete(instead);
-      killAdvisorIfAny();
-      app.awaitSteering(false);
+      replaceAdvisor(app);
       app.checkSteers();
     }
   }
 
-  private static void killAdvisorIfAny() {
+  private static void replaceAdvisor(Application app) throws Exception {
+    long restarts = app.metric("restarts");
     Application.advisors().forEach(ProcessHandle::destroyForcibly);
+    Application.await("another advisor starts", () -> app.metric("restarts") > restarts);
   }
 
   static void sparkFails() throws Exception {

@@ -61,7 +61,7 @@ final class Steering {
   private boolean reliable;
 
   private volatile boolean answering;
-  private volatile boolean lastDecisionUseless;
+  private volatile long uselessAt = NEVER;
 
   Steering(Settings settings, Pool root, Runnable wakeController) {
     this.settings = settings;
@@ -81,7 +81,9 @@ final class Steering {
   }
 
   boolean isSteering() {
-    return on && answering && !lastDecisionUseless && now() - answeredAt < 2 * HEARTBEAT_MILLIS;
+    long now = now();
+    long recently = 2 * HEARTBEAT_MILLIS;
+    return on && answering && now - answeredAt < recently && now - uselessAt >= recently;
   }
 
   /** Hands the order back to Spark for good. */
@@ -204,7 +206,7 @@ final class Steering {
     policyHolds = advice.policyHolds;
     boolean useful = !ask.needsDecision || apply(advice);
     answering = true;
-    lastDecisionUseless = ask.needsDecision ? !useful : lastDecisionUseless;
+    uselessAt = useful ? uselessAt : answeredAt;
     reliable = useful && answeredAt - ask.sentAt < PATIENCE_MILLIS;
     boolean slotsWait = idleSince != NEVER;
     idleSince = NEVER;
@@ -263,7 +265,6 @@ final class Steering {
   void fallBack() {
     reliable = false;
     answering = false;
-    lastDecisionUseless = false;
     idleSince = NEVER;
     wantsAdvice = false;
     lapse();
