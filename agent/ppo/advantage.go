@@ -25,12 +25,13 @@ import (
 )
 
 const (
-	// advantageLimit clips a standardised advantage.
-	advantageLimit = 5
+	// advantageLimit clips a standardised advantage. It is high because gains are often small and
+	// frequent where losses are large and rare, and clipping the losses would make risks look good.
+	advantageLimit = 20
 	// varianceRate is the weight of the newest batch in the running variance of the advantages.
 	varianceRate = 0.1
 	// sequenceLimit bounds the variance of one arrival sequence, as a multiple of that one.
-	sequenceLimit = 4
+	sequenceLimit = 16
 )
 
 // estimator has the settings of the advantages for one arrival sequence.

@@ -15,7 +15,7 @@ import (
 const (
 	// criticWeight is that of the critic's loss beside the policy's. It is small because the two
 	// share the embeddings, and the critic's gradient, being far less noisy, would take them over.
-	criticWeight = 0.05
+	criticWeight = 0.002
 	// criticErrorLimit clips one job's scaled error.
 	criticErrorLimit = 5
 )

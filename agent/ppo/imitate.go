@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// Unless it is given a length, imitation takes this many decisions, or a share of a small budget.
-	usualImitationSteps = 160_000
-	usualImitationShare = 0.25
+	// Unless it is given a length, imitation takes this many decisions, but no less than the first
+	// share of the budget and no more than the second.
+	usualImitationSteps                      = 160_000
+	leastImitationShare, usualImitationShare = 0.04, 0.25
 	// mostImitationShare is the share of a budget of time after which even a given length is cut.
 	mostImitationShare       = 0.5
 	leastImitationIterations = 8
@@ -33,7 +34,7 @@ const (
 func (t *trainer) imitating() bool { return !t.Imitated }
 
 func (t *trainer) imitationSteps() int64 {
-	usual := int64(usualImitationSteps)
+	usual := max(usualImitationSteps, int64(leastImitationShare*t.budgetRows()/rowsPerStep))
 	if t.Steps > 0 {
 		usual = min(usual, 1+int64(usualImitationShare*float64(t.Steps)))
 	}

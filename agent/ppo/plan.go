@@ -16,7 +16,7 @@ import (
 // Multiples of the time that jobs stay under the best baseline, which make the defaults follow the
 // workload whether its tasks last milliseconds or days.
 const (
-	horizonInStays   = 8
+	horizonInStays   = 24
 	lookaheadInStays = 1.5
 	// A training stream lasts this long, so that most of it is spent with the cluster warm.
 	episodeInStays = 12

@@ -28,7 +28,7 @@ type Validation struct {
 	Score float64
 	// Baselines are the strongest rules, tuned.
 	Baselines []Baseline
-	// Best says that no earlier policy of this run scored as well.
+	// Best says that this policy becomes the run's best.
 	Best bool
 	// Jobs is the length of an episode. It is below the scenario's if that takes too long to play.
 	Jobs int

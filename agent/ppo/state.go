@@ -58,6 +58,7 @@ type bestNote struct {
 	Steps   int64    `json:"steps"`
 	Score   *float64 `json:"validation_score,omitempty"`
 	Teacher string   `json:"teacher,omitempty"`
+	Start   bool     `json:"start,omitempty"`
 }
 
 // restore takes up the run in the folder, and reports whether there is one.
@@ -101,13 +102,15 @@ func (t *trainer) rescoreBest(ctx context.Context) error {
 	if err != nil || !v.usable {
 		return err
 	}
+	var note bestNote
+	t.bestIsStart = json.Unmarshal(best.Training, &note) == nil && note.Start
 	policy, err := player.Bind(best, t.setup.Model())
 	if err != nil {
 		return err
 	}
 	ctx, cancel := t.whileValidating(ctx)
 	defer cancel()
-	t.bestScore, err = v.score(ctx, policy)
+	t.best, err = v.score(ctx, policy)
 	if outOfTime(ctx, err) {
 		v.usable, err = false, nil
 	}
@@ -185,7 +188,7 @@ func (t *trainer) saveLast() (err error) {
 // saveBest saves the averaged weights as the best, with their score if they have one.
 func (t *trainer) saveBest(score *float64) (err error) {
 	best := t.average.WithWeights(t.average.Weights.Data)
-	if best.Training, err = json.Marshal(bestNote{t.Decisions, score, t.TeacherName}); err != nil {
+	if best.Training, err = json.Marshal(bestNote{t.Decisions, score, t.TeacherName, t.bestIsStart}); err != nil {
 		return err
 	}
 	return best.Save(filepath.Join(t.Dir, BestFile))

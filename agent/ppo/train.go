@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/dagym/dagym/catalog"
@@ -39,7 +38,10 @@ type trainer struct {
 	network, average *checkpoint.Checkpoint
 	averagePolicy    *player.Binding
 	optimiser        *adam
-	bestScore        float64
+	// best has the validation episodes of the best policy so far.
+	best []tally
+	// bestIsStart says that this is still the imitation, or the checkpoint of Init.
+	bestIsStart bool
 
 	workers       []*worker
 	episodes      []episode
@@ -56,7 +58,7 @@ type trainer struct {
 // Train trains until the budget is used. If ctx ends first it saves, so that the run can go
 // on later, and returns ctx's error. After any other error the files are the last good ones.
 func Train(ctx context.Context, config Config) (Result, error) {
-	t := &trainer{Config: config, bestScore: math.Inf(1)}
+	t := &trainer{Config: config}
 	if err := t.prepare(ctx); err != nil {
 		return Result{}, err
 	}
@@ -147,7 +149,6 @@ func (t *trainer) record(p Progress) error {
 		}
 	}
 	if p.Validation != nil && p.Validation.Best {
-		t.bestScore = p.Validation.Score
 		if err := t.saveBest(&p.Validation.Score); err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
@@ -26,6 +28,8 @@ const (
 	// An episode is given up once it costs this many times the worst baseline's, since a
 	// policy that holds too often makes an episode very slow to play.
 	hopeless = 4
+	// leadOverStart is the lead, in standard errors, that it takes to replace the first weights.
+	leadOverStart = 1
 )
 
 // validator scores policies on episodes that training and evaluation never play.
@@ -121,9 +125,25 @@ func (v *validator) divisor() float64 {
 }
 
 // score plays the policy's likeliest actions.
-func (v *validator) score(ctx context.Context, policy *player.Binding) (float64, error) {
-	tallies, err := v.play(ctx, func() agent.Policy { return policy.NewPlayer(false) }, v.limits)
-	return sum(tallies...).cost / v.divisor(), err
+func (v *validator) score(ctx context.Context, policy *player.Binding) ([]tally, error) {
+	return v.play(ctx, func() agent.Policy { return policy.NewPlayer(false) }, v.limits)
+}
+
+// ahead reports whether a policy's episodes cost less than another's, by so many standard errors
+// of the paired difference. Every policy is ahead of none.
+func ahead(episodes, other []tally, standardErrors float64) bool {
+	if other == nil {
+		return true
+	}
+	gains := make([]float64, len(episodes))
+	for i := range gains {
+		gains[i] = other[i].cost - episodes[i].cost
+	}
+	if len(gains) == 1 {
+		return gains[0] > 0
+	}
+	mean, deviation := stat.MeanStdDev(gains, nil)
+	return mean > standardErrors*stat.StdErr(deviation, float64(len(gains)))
 }
 
 func (v *validator) playNamed(ctx context.Context, spec catalog.Spec, name string, most []limits) ([]tally, error) {
@@ -162,7 +182,7 @@ func (t *trainer) validate(ctx context.Context) (*Validation, error) {
 	ctx, cancel := t.whileValidating(ctx)
 	defer cancel()
 	v := t.validator
-	score, err := v.score(ctx, t.averagePolicy)
+	episodes, err := v.score(ctx, t.averagePolicy)
 	if outOfTime(ctx, err) {
 		v.usable = false
 		return nil, nil
@@ -170,6 +190,15 @@ func (t *trainer) validate(ctx context.Context) (*Validation, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Among many noisy scores, some policy that is worse than the start would win by luck.
+	lead := 0.0
+	if t.bestIsStart {
+		lead = leadOverStart
+	}
+	best := ahead(episodes, t.best, lead)
+	if best {
+		t.best, t.bestIsStart = episodes, t.Unvalidated
+	}
 	t.ValidatedRows, t.Unvalidated = t.Rows, false
-	return &Validation{Score: score, Baselines: v.baselines, Best: score < t.bestScore, Jobs: v.setup.Scenario().Jobs}, nil
+	return &Validation{Score: sum(episodes...).cost / v.divisor(), Baselines: v.baselines, Best: best, Jobs: v.setup.Scenario().Jobs}, nil
 }
