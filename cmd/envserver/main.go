@@ -31,7 +31,7 @@ Examples:
 type flags struct {
 	cli.Common
 	Listen    string   `placeholder:"ADDRESS" help:"unix:PATH or tcp:HOST:PORT. The default is a new Unix socket that only you can open (a loopback port on Windows)."`
-	TokenFile string  `placeholder:"FILE" help:"Clients must send the token in this file. Any but a loopback address needs one."`
+	TokenFile string   `placeholder:"FILE" help:"Clients must send the token in this file. Any but a loopback address needs one."`
 	Allow     []string `placeholder:"PATH" sep:"none" help:"Let clients name this file, or files under this folder. Repeat it for more."`
 	Workers   int      `placeholder:"N" help:"The most cores that one request uses (default: all)."`
 
