@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ import ray
 
 from dagym._comparison import Comparison
 from dagym._entrants import Policies, Policy
+from dagym._env import PolicyName
 from dagym._errors import ServerError
 from dagym._evaluate import Match, Request, evaluate_with, open_session
 from dagym._players import play_snapshots
@@ -19,7 +21,13 @@ __all__ = ["evaluate"]
 
 
 def evaluate(
-    policy: Policies = None, *, episodes_per_task: int = 10, **arguments: Any
+    policy: Policies = None,
+    *,
+    baselines: Sequence[PolicyName] | None = None,
+    episodes: int | None = None,
+    seed: int | None = None,
+    episodes_per_task: int = 10,
+    **arguments: Any,
 ) -> Comparison:
     """Return what dagym.evaluate returns, playing the episodes as Ray tasks of one CPU each.
 
@@ -31,7 +39,8 @@ def evaluate(
     if episodes_per_task < 1:
         raise ValueError(f"episodes_per_task is {episodes_per_task}; it must be at least 1")
     names = {field.name for field in dataclasses.fields(Request)} & arguments.keys()
-    request = Request(policy, **{name: arguments.pop(name) for name in names})
+    others = {name: arguments.pop(name) for name in names}
+    request = Request(policy, baselines, episodes, seed, **others)
     return evaluate_with(partial(_spread, episodes_per_task), request, arguments)
 
 
