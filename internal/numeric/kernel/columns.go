@@ -10,18 +10,18 @@ const standardLimit = 10
 type Cycle struct {
 	values  []float32
 	columns int
-	// step and wideStep are how far a column moves on over Lanes values, and over twice as many.
-	step, wideStep int
+	// step is how far a column moves on over Lanes values.
+	step int
 }
 
 // Set gives the cycle a value for each column. It reuses its memory.
 func (c *Cycle) Set(columns []float32) {
 	c.values, c.columns = append(c.values[:0], columns...), len(columns)
 	if c.columns > 0 {
-		for i := range 2 * Lanes {
+		for i := range Lanes {
 			c.values = append(c.values, c.values[i])
 		}
-		c.step, c.wideStep = Lanes%c.columns, 2*Lanes%c.columns
+		c.step = Lanes % c.columns
 	}
 }
 

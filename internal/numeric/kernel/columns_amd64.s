@@ -5,12 +5,12 @@
 
 // These kernels fuse no product with a sum, so that they round as their twins do.
 
-// FIRSTCOLUMN sets the column BX to 0, R8 to the columns of the Cycle at R9, DX to one of its
-// steps, and R9 to its values.
-#define FIRSTCOLUMN(step) \
+// FIRSTCOLUMN sets the column BX to 0, R8 to the columns of the Cycle at R9, DX to its step,
+// and R9 to its values.
+#define FIRSTCOLUMN \
 	XORQ BX, BX;                \
 	MOVQ Cycle_columns(R9), R8; \
-	MOVQ step(R9), DX;          \
+	MOVQ Cycle_step(R9), DX;    \
 	MOVQ Cycle_values(R9), R9
 
 // NEXTCOLUMN moves BX on by one vector.
@@ -35,7 +35,7 @@ TEXT ·log1pAVX2(SB), NOSPLIT, $0-40
 	VBROADCASTSS logTerms_c7(AX), Y13
 	VBROADCASTSS logTerms_ln2High(AX), Y14
 	VBROADCASTSS logTerms_ln2Low(AX), Y15
-	FIRSTCOLUMN(Cycle_step)
+	FIRSTCOLUMN
 
 vector:
 	VMOVUPS   (SI), Y0
@@ -83,7 +83,7 @@ TEXT ·standardizeAVX2(SB), NOSPLIT, $0-52
 	VBROADCASTSS limit+48(FP), Y1
 	VXORPS       Y2, Y2, Y2
 	VSUBPS       Y1, Y2, Y2
-	FIRSTCOLUMN(Cycle_step)
+	FIRSTCOLUMN
 
 vector:
 	VMOVUPS (SI), Y0
@@ -97,99 +97,6 @@ vector:
 	ADDQ    $32, DI
 	SUBQ    $8, CX
 	JNE     vector
-	VZEROUPPER
-	RET
-
-// MASK leaves in K1 the lanes of the next vector that lie within the CX values that are left.
-#define MASK \
-	CMPQ  CX, $16; \
-	JGE   full;    \
-	MOVL  $1, AX;  \
-	SHLL  CX, AX;  \
-	DECL  AX;      \
-	KMOVW AX, K1;  \
-full:
-
-// func log1pAVX512(values []float32, scales *Cycle, terms *logTerms)
-TEXT ·log1pAVX512(SB), NOSPLIT, $0-40
-	MOVQ         values_base+0(FP), SI
-	MOVQ         values_len+8(FP), CX
-	MOVQ         scales+24(FP), R9
-	MOVQ         terms+32(FP), AX
-	VXORPS       X7, X7, X7
-	VBROADCASTSS logTerms_one(AX), Z8
-	VBROADCASTSS logTerms_rootHalf(AX), Z9
-	VBROADCASTSS logTerms_c1(AX), Z10
-	VBROADCASTSS logTerms_c3(AX), Z11
-	VBROADCASTSS logTerms_c5(AX), Z12
-	VBROADCASTSS logTerms_c7(AX), Z13
-	VBROADCASTSS logTerms_ln2High(AX), Z14
-	VBROADCASTSS logTerms_ln2Low(AX), Z6
-	KXNORW       K1, K1, K1
-	FIRSTCOLUMN(Cycle_wideStep)
-
-vector:
-	MASK
-	VMOVUPS.Z (SI), K1, Z0
-	VMOVUPS   (R9)(BX*4), Z1
-	VCMPPS    $1, Z1, Z7, K2 // the scale is positive
-	VMULPS    Z0, Z1, Z1
-	VADDPS    Z8, Z1, Z1
-	VPSUBD    Z9, Z1, Z2
-	VPSRAD    $23, Z2, Z2    // exponent
-	VPSLLD    $23, Z2, Z3
-	VPSUBD    Z3, Z1, Z1     // m
-	VADDPS    Z8, Z1, Z3
-	VSUBPS    Z8, Z1, Z1
-	VDIVPS    Z3, Z1, Z1     // s
-	VMULPS    Z1, Z1, Z3
-	VMULPS    Z13, Z3, Z4
-	VADDPS    Z12, Z4, Z4
-	VMULPS    Z3, Z4, Z4
-	VADDPS    Z11, Z4, Z4
-	VMULPS    Z3, Z4, Z4
-	VADDPS    Z10, Z4, Z4
-	VMULPS    Z1, Z4, Z4     // log m
-	VCVTDQ2PS Z2, Z2
-	VMULPS    Z6, Z2, Z3
-	VADDPS    Z3, Z4, Z4
-	VMULPS    Z14, Z2, Z3
-	VADDPS    Z3, Z4, K2, Z0
-	VMOVUPS   Z0, K1, (SI)
-	NEXTCOLUMN
-	ADDQ      $64, SI
-	SUBQ      $16, CX
-	JGT       vector
-	VZEROUPPER
-	RET
-
-// func standardizeAVX512(dst *float32, src []float32, means, factors *Cycle, limit float32)
-TEXT ·standardizeAVX512(SB), NOSPLIT, $0-52
-	MOVQ         dst+0(FP), DI
-	MOVQ         src_base+8(FP), SI
-	MOVQ         src_len+16(FP), CX
-	MOVQ         means+32(FP), R9
-	MOVQ         factors+40(FP), R10
-	MOVQ         Cycle_values(R10), R10
-	VBROADCASTSS limit+48(FP), Z1
-	VXORPS       X2, X2, X2
-	VSUBPS       Z1, Z2, Z2
-	KXNORW       K1, K1, K1
-	FIRSTCOLUMN(Cycle_wideStep)
-
-vector:
-	MASK
-	VMOVUPS.Z (SI), K1, Z0
-	VSUBPS    (R9)(BX*4), Z0, Z0
-	VMULPS    (R10)(BX*4), Z0, Z0
-	VMINPS    Z0, Z1, Z0
-	VMAXPS    Z0, Z2, Z0
-	VMOVUPS   Z0, K1, (DI)
-	NEXTCOLUMN
-	ADDQ      $64, SI
-	ADDQ      $64, DI
-	SUBQ      $16, CX
-	JGT       vector
 	VZEROUPPER
 	RET
 

@@ -1,7 +1,7 @@
 // Package kernel holds the float32 arithmetic of the policy network.
 //
 // Every kernel has a twin in Go and one in assembly for each of amd64 (AVX2 and FMA) and arm64
-// (NEON). The busiest also have one for AVX-512. The Go twin runs on other processors and under
+// (NEON). The Go twin runs on other processors and under
 // the build tag purego. The twins agree to rounding; [Log1pColumns], [Standardize] and [Add]
 // agree to the bit, because observations pass through them.
 //
@@ -14,9 +14,8 @@ package kernel
 type instructionSet int
 
 const (
-	plainGo    instructionSet = iota
-	vector                    // AVX2 or NEON
-	wideVector                // AVX-512
+	plainGo instructionSet = iota
+	vector                 // AVX2 or NEON
 )
 
 func vectorized() bool { return active != plainGo }

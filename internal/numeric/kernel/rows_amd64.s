@@ -101,74 +101,6 @@ column:
 	VZEROUPPER
 	RET
 
-// NEXTROW sets a register to the row after another, or to the same if that is the last.
-#define NEXTROW(row, next, count) \
-	LEAQ    (row)(R8*1), next; \
-	CMPQ    CX, $count;        \
-	CMOVQLE row, next
-
-// dotAVX512 takes four rows at a time, so that they share the work of adding up their lanes.
-//
-// func dotAVX512(dst *float32, m *Matrix, vector *float32)
-TEXT ·dotAVX512(SB), NOSPLIT, $0-24
-	MOVQ   dst+0(FP), DI
-	MOVQ   m+8(FP), DX
-	MOVQ   vector+16(FP), BX
-	UNPACK(DX, SI, R8)
-	MOVQ   Matrix_rows(DX), CX
-	MOVQ   Matrix_cols(DX), DX
-
-rows:
-	NEXTROW(SI, R9, 1)
-	NEXTROW(R9, R10, 2)
-	NEXTROW(R10, R11, 3)
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	XORQ   AX, AX
-
-column:
-	VMOVUPS     (BX)(AX*4), Z4
-	VFMADD231PS (SI)(AX*4), Z4, Z0
-	VFMADD231PS (R9)(AX*4), Z4, Z1
-	VFMADD231PS (R10)(AX*4), Z4, Z2
-	VFMADD231PS (R11)(AX*4), Z4, Z3
-	ADDQ        $16, AX
-	CMPQ        AX, DX
-	JLT         column
-
-	// Each quarter of Z0 gets a part of each row's sum, and then the quarters are added.
-	VUNPCKLPS     Z1, Z0, Z4
-	VUNPCKHPS     Z1, Z0, Z0
-	VADDPS        Z4, Z0, Z0
-	VUNPCKLPS     Z3, Z2, Z4
-	VUNPCKHPS     Z3, Z2, Z2
-	VADDPS        Z4, Z2, Z2
-	VUNPCKLPD     Z2, Z0, Z4
-	VUNPCKHPD     Z2, Z0, Z0
-	VADDPS        Z4, Z0, Z0
-	VEXTRACTF64X4 $1, Z0, Y1
-	VADDPS        Y1, Y0, Y0
-	VEXTRACTF128  $1, Y0, X1
-	VADDPS        X1, X0, X0
-	CMPQ          CX, $4
-	JLE           last
-	VMOVUPS       X0, (DI)
-	ADDQ          $16, DI
-	LEAQ          (SI)(R8*4), SI
-	SUBQ          $4, CX
-	JMP           rows
-
-last:
-	MOVL    $1, AX
-	SHLL    CX, AX
-	DECL    AX
-	KMOVW   AX, K1
-	VMOVUPS Z0, K1, (DI)
-	VZEROUPPER
-	RET
-
 // PAIR loads four values of a row, and of the row four below it.
 #define PAIR(low, both) VMOVUPS (AX), low; VINSERTF128 $1, (AX)(R8*4), both, both; ADDQ R8, AX
 
@@ -318,31 +250,6 @@ odd:
 	SUBQ $8, AX
 	JNE  pair
 	JMP  next
-
-// func spreadAVX512(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
-TEXT ·spreadAVX512(SB), NOSPLIT, $0-57
-	LINKARGUMENTS
-
-link:
-	FOLLOW
-	VBROADCASTSS Link_Weight(BX), Z0
-	MOVQ         DX, AX
-
-vector:
-	VMULPS  -64(SI)(AX*4), Z0, Z1
-	VADDPS  -64(DI)(AX*4), Z1, Z1
-	VMOVUPS Z1, -64(DI)(AX*4)
-	SUBQ    $16, AX
-	JNE     vector
-	ADDQ    $Link__size, BX
-	DECQ    CX
-	JNE     link
-
-outside:
-	TESTQ CX, CX
-	SETEQ ret+56(FP)
-	VZEROUPPER
-	RET
 
 // func prefetchVector(first unsafe.Pointer, bytes int)
 TEXT ·prefetchVector(SB), NOSPLIT, $0-16

@@ -1,4 +1,4 @@
-// What the AVX2 and the AVX-512 products share. A product is cut into panels of columns, and
+// A product is cut into panels of columns, and
 // each panel into tiles of a few rows whose sums stay in registers from start to finish.
 //
 //	DI        the product

@@ -13,7 +13,7 @@ func twins[T interface{ Run(string, func(T)) bool }](t T, f func(T)) {
 	best := active
 	defer func() { active = best }()
 	for active = plainGo; active <= best; active++ {
-		t.Run([]string{"go", "vector", "wide"}[active], f)
+		t.Run([]string{"go", "vector"}[active], f)
 	}
 }
 
