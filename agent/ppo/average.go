@@ -11,6 +11,8 @@ const (
 	holdMargin = 2
 )
 
+func (t *trainer) averagingRate() float32 { return min(1, 1/(averagedShare*float32(t.Iteration))) }
+
 // followAverage moves the average towards the trained weights, less a margin on holding.
 func (t *trainer) followAverage(rate, margin float32) {
 	average := t.average.Weights

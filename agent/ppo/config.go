@@ -71,6 +71,8 @@ type Options struct {
 	LearningRate, Entropy float64
 	// ImitateSteps is the number of decisions to imitate. At 0 it follows the budget.
 	ImitateSteps int64
+	// Evolution is the share of the budget, at its end, in which an evolution strategy takes over from PPO.
+	Evolution float64
 }
 
 // NewConfig returns the default recipe for a scenario. It lacks only Dir and a budget.
@@ -86,7 +88,7 @@ func NewConfig(spec catalog.Spec) (Config, error) {
 	shape := network.DefaultArchitecture()
 	options := Options{
 		Backend: "native", Width: shape.Width, Depth: shape.Depth, Aggregation: shape.Aggregation, Messages: shape.Messages,
-		Hold: true, Batch: 24576, Replicas: 4, Epochs: 1, Minibatch: 1536, LearningRate: 0.002, Entropy: 0.01,
+		Hold: true, Batch: 24576, Replicas: 4, Epochs: 1, Minibatch: 1536, LearningRate: 0.002, Entropy: 0.01, Evolution: 0.5,
 	}
 	if entry.FaintDecisions {
 		// A single hold costs next to nothing, so a policy that may hold drifts into always doing so.
@@ -116,6 +118,7 @@ func (c *Config) Check() error {
 		{"minibatch", float64(o.Minibatch), 1, 1 << 22},
 		{"learning-rate", o.LearningRate, 1e-9, 1e30},
 		{"entropy", o.Entropy, 0, 10},
+		{"evolution", o.Evolution, 0, 1},
 		{"imitate-steps", float64(o.ImitateSteps), 0, 1e15},
 	} {
 		if !(rule.value >= rule.least && rule.value <= rule.most) {

@@ -64,21 +64,19 @@ func (p *play) begin(seed, replica uint64) (*env.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.env == nil || w.env.Setup() != setup {
-		w.env = env.New(setup)
-	}
+	e := w.envFor(setup)
 	*ep = episode{
 		setup: setup, scales: scales, moments: ep.moments[:0], presences: ep.presences[:0],
 		arrivals: ep.arrivals[:0], outcomes: ep.outcomes[:0], samples: ep.samples[:0],
 	}
 	if p.trainer.imitating() {
-		agent.Begin(w.env, w.teacher, seed)
+		agent.Begin(e, w.teacher, seed)
 	} else {
-		agent.Begin(w.env, w.player, seed)
+		agent.Begin(e, w.player, seed)
 	}
 	w.player.Reset(rng.Mix(seed, 1+replica))
 	p.draws, p.newestJob = rng.New(rng.Mix(^seed, replica)), -1
-	return w.env, nil
+	return e, nil
 }
 
 // decide chooses an action, and adds the moment to the episode.

@@ -95,6 +95,9 @@ func (t *trainer) startWorkers() error {
 		if w.backend, err = newBackend(t.Options.Backend); err != nil {
 			return err
 		}
+		if w.mutant, err = newMutant(t.network, t.setup.Model()); err != nil {
+			return err
+		}
 		t.workers = append(t.workers, w)
 	}
 	return nil

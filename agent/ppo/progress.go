@@ -11,8 +11,10 @@ type Progress struct {
 	Elapsed time.Duration
 	// Trained is false if only a validation was left to do. The figures below are then 0.
 	Trained bool
-	// Teacher names the policy that this iteration imitated. It is empty if it ran PPO.
+	// Teacher names the policy that this iteration imitated. Evolved says that it ran the evolution
+	// strategy, which has only MeanJCT of the figures below. With neither, it ran PPO.
 	Teacher string
+	Evolved bool
 	// MeanJCT is that of the iteration's episodes, which are short and drawn with noise.
 	MeanJCT                                            float64
 	Entropy, ApproxKL, ClipFraction, ExplainedVariance float64

@@ -30,7 +30,15 @@ type worker struct {
 	env     *env.Env
 	player  *player.Player
 	teacher agent.Policy
+	mutant  mutant
 	learner
+}
+
+func (w *worker) envFor(setup *env.Setup) *env.Env {
+	if w.env == nil || w.env.Setup() != setup {
+		w.env = env.New(setup)
+	}
+	return w.env
 }
 
 // rollOut plays each of the batch's sequences several times: with the same arrivals and the
@@ -40,11 +48,9 @@ func (t *trainer) rollOut(ctx context.Context) error {
 	if t.imitating() {
 		replicas, decisions = 1, min(decisions, float64(t.imitationSteps())/leastImitationIterations)
 	}
-	episodes, mostRows := decisions/t.EpisodeDecisions, math.Inf(1)
-	if t.Steps > 0 {
-		episodes = min(episodes, float64(t.Steps)/t.EpisodeDecisions)
-	} else {
-		episodes, mostRows = min(episodes, usualIterationShare*t.budgetRows()/t.EpisodeRows), mostIterationShare*t.budgetRows()
+	episodes, mostRows := t.batchEpisodes(decisions), math.Inf(1)
+	if t.Time > 0 {
+		mostRows = mostIterationShare * t.budgetRows()
 	}
 	count := replicas * min(mostSequences, max(leastSequences, int(math.Round(episodes/float64(replicas)))))
 	keepShare := min(1, storeRows/(t.EpisodeRows*float64(count)))
@@ -60,24 +66,37 @@ func (t *trainer) rollOut(ctx context.Context) error {
 	})
 }
 
-// account adds the batch to the run's counts, and returns its mean completion time.
-func (t *trainer) account() (meanJCT float64) {
+// batchEpisodes is about how many episodes have so many decisions, or as many as the budget allows.
+func (t *trainer) batchEpisodes(decisions float64) float64 {
+	if t.Steps > 0 {
+		return min(decisions, float64(t.Steps)) / t.EpisodeDecisions
+	}
+	return min(decisions/t.EpisodeDecisions, usualIterationShare*t.budgetRows()/t.EpisodeRows)
+}
+
+// accountRollout adds the rollout to the run's counts, and returns its mean completion time.
+func (t *trainer) accountRollout() (meanJCT float64) {
 	var decisions, rows int64
 	for i := range t.episodes {
 		decisions += int64(len(t.episodes[i].moments) - 1)
 		rows += t.episodes[i].rows
 		meanJCT += t.episodes[i].meanJCT
 	}
-	count := float64(len(t.episodes))
-	t.emptyEpisodes += len(t.episodes)
+	t.account(len(t.episodes), decisions, rows)
+	return meanJCT / float64(len(t.episodes))
+}
+
+// account adds an iteration's episodes to the run's counts.
+func (t *trainer) account(episodes int, decisions, rows int64) {
+	count := float64(episodes)
+	t.emptyEpisodes += episodes
 	if decisions > 0 {
 		t.emptyEpisodes = 0
 	}
 	t.Iteration++
-	t.Sequences += uint64(len(t.episodes))
+	t.Sequences += uint64(episodes)
 	t.Decisions, t.Rows = t.Decisions+decisions, t.Rows+max(1, rows)
 	rate := max(0.25, 1/float64(t.Iteration))
 	t.EpisodeDecisions += rate * (max(1, float64(decisions)/count) - t.EpisodeDecisions)
 	t.EpisodeRows += rate * (max(1, float64(rows)/count) - t.EpisodeRows)
-	return meanJCT / count
 }

@@ -2,6 +2,7 @@ package ppo
 
 import (
 	"context"
+	"math"
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
@@ -27,10 +28,17 @@ func (t *trainer) shorten(ctx context.Context, policy agent.Policy, rows int64) 
 		if played.cut == 0 || jobs <= fewestJobs {
 			return setup, played, nil
 		}
-		if setup, err = withJobs(setup, max(fewestJobs, min(played.jobs, jobs*2/3))); err != nil || late {
+		if setup, err = withJobs(setup, max(fewestJobs, min(fittingJobs(played, rows), jobs*2/3))); err != nil || late {
 			return setup, played, err
 		}
 	}
+}
+
+// fittingJobs bounds the jobs that can be played within so many rows, by an episode that was cut.
+// Each job takes a decision or more, and in a batch each decision reads half of the jobs on average.
+func fittingJobs(played tally, rows int64) int {
+	least := float64(played.jobs) * float64(played.rows) / float64(2*max(1, played.decisions))
+	return int(float64(played.jobs) * min(1, math.Sqrt(float64(rows)/max(1, least))))
 }
 
 func withJobs(setup *env.Setup, jobs int) (*env.Setup, error) {

@@ -37,7 +37,7 @@ type state struct {
 	// Recent means over episodes, which size the next batch.
 	EpisodeDecisions float64 `json:"episode_decisions"`
 	EpisodeRows      float64 `json:"episode_rows"`
-	// Variance is that of recent advantages.
+	// Variance is that of recent advantages, or while Evolving that of recent leads.
 	Variance float64 `json:"advantage_variance,omitempty"`
 	// FirstEntropy is that of PPO's first iteration, and BonusCuts counts the cuts in force.
 	FirstEntropy float64 `json:"first_entropy,omitempty"`
@@ -47,6 +47,7 @@ type state struct {
 	Baselines   []string `json:"baselines,omitempty"`
 	TeacherName string   `json:"teacher,omitempty"`
 	Imitated    bool     `json:"imitated"`
+	Evolving    bool     `json:"evolving,omitempty"`
 	// Unvalidated says that the weights must be validated before they change again.
 	Unvalidated bool `json:"unvalidated,omitempty"`
 	// Scenario has what the run plays, by name. Runs of dagym.run/1 lack it.

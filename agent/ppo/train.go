@@ -83,8 +83,15 @@ func (t *trainer) iterate(ctx context.Context) (p Progress, err error) {
 	if !t.validationDue() {
 		training, cancel := t.whileTraining(ctx)
 		defer cancel()
-		if p, err = t.learn(training); err != nil && !outOfTime(training, err) {
+		learn := t.learn
+		if t.Evolving {
+			learn = t.evolve
+		}
+		if p, err = learn(training); err != nil && !outOfTime(training, err) {
 			return p, err
+		}
+		if t.emptyEpisodes > mostEmptyEpisodes {
+			return p, errors.New("there is nothing to learn: the training episodes offer no choice; give them more jobs or load")
 		}
 	}
 	if t.validationDue() {
@@ -94,13 +101,17 @@ func (t *trainer) iterate(ctx context.Context) (p Progress, err error) {
 		}
 		p.Validate = time.Since(began)
 	}
+	if t.evolutionDue() {
+		err = t.beginEvolution(p.Validation != nil && p.Validation.Best)
+	}
 	p.Iteration, p.Steps, p.Done, p.Elapsed = t.Iteration, t.Decisions, t.done(), t.elapsed()
-	return p, nil
+	return p, err
 }
 
-// learn plays a batch of episodes, and updates the weights on it.
+// learn plays a batch of episodes, and updates the weights on it by their gradient.
 func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
-	lap, done := stopwatch(), t.done()
+	// PPO's schedules end where the evolution begins.
+	lap, done := stopwatch(), min(1, t.done()/max(1e-9, 1-t.Options.Evolution))
 	if err := t.rollOut(ctx); err != nil {
 		return p, err
 	}
@@ -125,16 +136,13 @@ func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
 		return p, fmt.Errorf("the weights became NaN or infinite in iteration %d; the checkpoints are from before that. Try a lower --learning-rate", t.Iteration+1)
 	}
 	p.Entropy, p.ApproxKL, p.ClipFraction = stats.means()
-	p.Trained, p.MeanJCT = true, t.account()
-	if t.emptyEpisodes > mostEmptyEpisodes {
-		return p, errors.New("there is nothing to learn: the training episodes offer no choice; give them more jobs or load")
-	}
+	p.Trained, p.MeanJCT = true, t.accountRollout()
 	if t.imitating() {
 		t.endImitationIfDue()
 		t.followAverage(1, 0)
 	} else {
 		t.watchEntropy(p.Entropy, done)
-		t.followAverage(min(1, 1/(averagedShare*float32(t.Iteration))), holdMargin)
+		t.followAverage(t.averagingRate(), holdMargin)
 	}
 	p.Update = lap()
 	return p, nil

@@ -37,7 +37,7 @@ func (t *trainer) update(ctx context.Context, settings lossSettings) (stats loss
 	for range settings.epochs {
 		rng.Shuffle(&order, t.samples)
 		for i := 0; i < minibatches && !outOfTime(ctx, ctx.Err()); i++ {
-			total := t.gradient(piece(t.samples, i, minibatches), settings)
+			total := t.gradient(ctx, piece(t.samples, i, minibatches), settings)
 			stats.add(total.stats)
 			t.Updates++
 			t.optimiser.step(t.network.Weights.Data, total.gradient, total.stats.count, t.Updates, settings.learningRate)
@@ -46,8 +46,8 @@ func (t *trainer) update(ctx context.Context, settings lossSettings) (stats loss
 	return stats
 }
 
-// gradient sums over a minibatch.
-func (t *trainer) gradient(minibatch []*sample, settings lossSettings) *shard {
+// gradient sums over a minibatch, or over as much of it as there is time for.
+func (t *trainer) gradient(ctx context.Context, minibatch []*sample, settings lossSettings) *shard {
 	count := min(mostShards, (len(minibatch)+shardSize-1)/shardSize)
 	for len(t.shards) < count {
 		t.shards = append(t.shards, shard{gradient: make([]float32, len(t.network.Weights.Data))})
@@ -55,7 +55,9 @@ func (t *trainer) gradient(minibatch []*sample, settings lossSettings) *shard {
 	_ = parallel.For(t.Workers, count, func(worker, i int) error {
 		own := shard{gradient: t.shards[i].gradient}
 		clear(own.gradient)
-		t.workers[worker].addGradient(t.network.Weights, piece(minibatch, i, count), settings, &own)
+		if !outOfTime(ctx, ctx.Err()) {
+			t.workers[worker].addGradient(t.network.Weights, piece(minibatch, i, count), settings, &own)
+		}
 		t.shards[i] = own
 		return nil
 	})

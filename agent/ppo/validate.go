@@ -174,7 +174,7 @@ func (t *trainer) validationDue() bool {
 		return false
 	}
 	since := t.Rows - t.ValidatedRows
-	return t.Unvalidated || since > 0 && (t.done() >= 1 || !t.imitating() && since >= validationGap*t.validator.reference.rows)
+	return t.Unvalidated || since > 0 && (t.done() >= 1 || t.evolutionDue() || !t.imitating() && since >= validationGap*t.validator.reference.rows)
 }
 
 // validate scores the averaged weights. It returns nil if the time ran out first.

@@ -118,7 +118,7 @@ func (f *Flags) apply(c *ppo.Config) {
 		Seed: f.Seed, Backend: f.Backend, Width: f.Width, Depth: f.Depth, Aggregation: f.Aggregation, Messages: f.Messages,
 		Without: f.Without, Hold: f.Hold == nil || *f.Hold, Batch: f.Batch, Replicas: f.Replicas, EpisodeJobs: f.EpisodeJobs,
 		Horizon: f.Horizon, Lookahead: f.Lookahead, Epochs: f.Epochs, Minibatch: f.Minibatch,
-		LearningRate: f.LearningRate, Entropy: *f.Entropy, ImitateSteps: f.ImitateSteps,
+		LearningRate: f.LearningRate, Entropy: *f.Entropy, ImitateSteps: f.ImitateSteps, Evolution: f.Evolution,
 	}
 }
 

@@ -44,9 +44,12 @@ func newCurves(dir string) *curves {
 
 func metricsOf(p ppo.Progress) map[string]float64 {
 	m := map[string]float64{"iteration": float64(p.Iteration), "steps": float64(p.Steps), "seconds": p.Elapsed.Seconds()}
-	if p.Trained {
-		m["train_jct"], m["entropy"], m["approx_kl"] = p.MeanJCT, p.Entropy, p.ApproxKL
+	if p.Trained && !p.Evolved {
+		m["entropy"], m["approx_kl"] = p.Entropy, p.ApproxKL
 		m["clip_fraction"], m["explained_variance"] = p.ClipFraction, p.ExplainedVariance
+	}
+	if p.Trained {
+		m["train_jct"] = p.MeanJCT
 		m["rollout_seconds"], m["advantage_seconds"], m["update_seconds"] = p.Rollout.Seconds(), p.Advantages.Seconds(), p.Update.Seconds()
 	}
 	if v := p.Validation; v != nil {

@@ -62,6 +62,7 @@ type Recipe struct {
 	Minibatch    int      `group:"Learning" default:"${minibatch}" yaml:"minibatch" help:"Decisions in a gradient step."`
 	LearningRate float64  `group:"Learning" default:"${learning_rate}" yaml:"learning-rate" help:"Adam's first step size."`
 	Entropy      *float64 `group:"Learning" placeholder:"BONUS" yaml:"entropy,omitempty" help:"The first entropy bonus (default: ${entropy}, or from the model)."`
+	Evolution    float64  `group:"Learning" default:"${evolution}" yaml:"evolution" help:"The share of the budget, at its end, in which an evolution strategy takes over from PPO."`
 	Backend      string   `group:"Learning" default:"${backend}" yaml:"backend" help:"native, or gorgonia in a build with -tags gorgonia."`
 }
 
@@ -73,6 +74,6 @@ func (*Flags) Vars() kong.Vars {
 		"width": fmt.Sprint(o.Width), "depth": fmt.Sprint(o.Depth), "aggregation": o.Aggregation, "messages": o.Messages,
 		"batch": fmt.Sprint(o.Batch), "replicas": fmt.Sprint(o.Replicas), "epochs": fmt.Sprint(o.Epochs),
 		"minibatch": fmt.Sprint(o.Minibatch), "learning_rate": fmt.Sprint(o.LearningRate),
-		"entropy": fmt.Sprint(o.Entropy), "backend": o.Backend,
+		"entropy": fmt.Sprint(o.Entropy), "evolution": fmt.Sprint(o.Evolution), "backend": o.Backend,
 	}
 }

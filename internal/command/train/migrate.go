@@ -20,6 +20,9 @@ func (f *Flags) migrate() {
 		return
 	}
 	f.Env = cmp.Or(f.Env, "spark")
+	if f.Resume {
+		f.Evolution = 0
+	}
 	set := map[string]string{"estimates": "exact"}
 	if strings.EqualFold(f.Env, "spark") {
 		set["interpolation"] = "decima"

@@ -34,7 +34,7 @@ type screen struct {
 	started, spoke       time.Time
 	last                 *ppo.Progress
 	teacher              string
-	validated            bool
+	evolved, validated   bool
 	firstSteps           int64
 	rollout, update      time.Duration
 	advantages, validate time.Duration
@@ -104,6 +104,10 @@ func (s *screen) show(p ppo.Progress) error {
 	if p.Teacher != "" && p.Teacher != s.teacher {
 		s.teacher = p.Teacher
 		s.print(counters(p) + "  imitating " + p.Teacher)
+	}
+	if p.Evolved && !s.evolved {
+		s.evolved = true
+		s.print(counters(p) + "  evolving the best weights so far")
 	}
 	if p.Validation != nil {
 		s.showValidation(p)

@@ -3,6 +3,8 @@ package network
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 )
 
 const (
@@ -65,6 +67,37 @@ func (w *Weights) Soften(stage, option float32) {
 	if w.Data[l.stageHead.holdBias.Offset] > noHoldBias/2 {
 		divide(l.stageHead.holdBias, stage)
 	}
+}
+
+// Sizes gives each weight the size of a change that matters to the policy, for a search that has no
+// gradient. It is 0 for the critic's weights, and for holding where that is forbidden.
+func (w *Weights) Sizes() []float32 {
+	sizes := make([]float32, 0, len(w.Data))
+	for _, t := range w.Tensors() {
+		var size float32
+		switch {
+		case strings.HasPrefix(t.Name, "critic."):
+		case t.Name == "stage_head.hold.bias":
+			if t.Data[0] > noHoldBias/2 {
+				size = -2 * holdBias
+			}
+		case strings.HasSuffix(t.Name, ".weight"):
+			size = rootMeanSquare(t.Data)
+		default:
+			// A bias is added to activations, which are of about this size.
+			size = 1
+		}
+		sizes = append(sizes, slices.Repeat([]float32{size}, len(t.Data))...)
+	}
+	return sizes
+}
+
+func rootMeanSquare(values []float32) float32 {
+	squares := 0.0
+	for _, x := range values {
+		squares += float64(float64(x) * float64(x))
+	}
+	return float32(math.Sqrt(squares / float64(max(1, len(values)))))
 }
 
 // Tensors lists the tensors in the order in which they lie in Data.
