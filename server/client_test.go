@@ -44,6 +44,12 @@ func (r running) held() claim {
 	return r.ledger.held
 }
 
+func (r running) workloadsHeld() int {
+	r.library.lock.Lock()
+	defer r.library.lock.Unlock()
+	return len(r.library.entries)
+}
+
 // client is written from the protocol page, and shares no code with the server's encoder.
 type client struct {
 	t require.TestingT

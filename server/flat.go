@@ -12,8 +12,9 @@ func (set *envSet) writeFlat(w *wire.Writer, slots []*slot) {
 	j.packed = true
 	sizes := j.sizes()
 	w.String("flat")
-	w.LongBin(4*len(sizes.list()) + (3*8+3)*len(slots) + 4*(j.floatCount(sizes)+j.intCount(sizes)))
-	for _, size := range sizes.list() {
+	list := sizes.list()
+	w.LongBin(4*len(list) + (3*8+3)*len(slots) + 4*(j.floatCount(sizes)+j.intCount(sizes)))
+	for _, size := range list {
 		w.Int32(size)
 	}
 	for _, s := range slots {

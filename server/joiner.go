@@ -47,8 +47,9 @@ func (set *envSet) writeGraphs(w *wire.Writer, graphs []*graph) {
 	}
 	w.Map(3)
 	w.String("sizes")
-	w.List(len(sizes.list()))
-	for _, size := range sizes.list() {
+	list := sizes.list()
+	w.List(len(list))
+	for _, size := range list {
 		w.Int(size)
 	}
 	w.String("floats")

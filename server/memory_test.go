@@ -27,13 +27,13 @@ func TestEqualWorkloadsAreHeldOnce(t *testing.T) {
 		})
 	}
 	clients.Wait()
-	assert.Len(t, s.library.entries, 1)
+	assert.Equal(t, 1, s.workloadsHeld())
 	assert.Less(t, s.held().bytes, alone*3/2)
 
 	for _, c := range append(others, first) {
 		c.call("make", tiny(1))
 	}
-	assert.Len(t, s.library.entries, 1, "the generated one is gone, and the inline one is shared")
+	assert.Equal(t, 1, s.workloadsHeld(), "the generated one is gone, and the inline one is shared")
 	for _, c := range append(others, first) {
 		require.NoError(t, c.Close())
 	}

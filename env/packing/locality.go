@@ -80,13 +80,3 @@ func holding(demand *amounts, kind Kind) (own, source amounts) {
 	}
 	return own, source
 }
-
-// holdsAny reports whether a host has a replica of some chunk.
-func holdsAny(host int32, input chunks) bool {
-	for _, replicas := range input {
-		if slices.Contains(replicas, host) {
-			return true
-		}
-	}
-	return false
-}

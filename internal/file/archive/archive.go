@@ -37,11 +37,18 @@ func Open(source io.ReaderAt, size int64) (*Folder, error) {
 	if _, err := source.ReadAt(magic[:], 0); err != nil {
 		return nil, err
 	}
+	var err error
 	if string(magic[:]) == text.ZipMagic {
-		return f, f.listZip(source, size)
+		err = f.listZip(source, size)
+	} else {
+		f.tape = &tape{source: source, size: size}
+		err = f.tape.list(f)
 	}
-	f.tape = &tape{source: source, size: size}
-	return f, f.tape.list(f)
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
 }
 
 // Close releases what a compressed tar file holds. The source stays open.

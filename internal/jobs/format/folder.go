@@ -101,10 +101,10 @@ func (o *opener) readArchive(path string, open func() (fs.File, error), depth in
 		return errors.New("an archive within an archive: unpack the outer one first")
 	}
 	folder, err := archive.Open(source, info.Size())
-	defer folder.Close()
 	if err != nil {
 		return err
 	}
+	defer folder.Close()
 	o.inArchive = true
 	defer func() { o.inArchive = false }()
 	return o.readFolder(path, folder, depth)

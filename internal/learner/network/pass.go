@@ -22,7 +22,7 @@ func (m *model) use(ops Ops, shape Shape) {
 // dense copies its parts because a list that is passed to an interface would be allocated.
 func (m *model) dense(l *Layer, f kernel.Activation, parts ...Value) Value {
 	m.parts = m.parts[:0]
-	for _, part := range parts {
+	for _, part := range parts { //nolint:staticcheck // For so few parts, a loop is quicker than the call that append would make.
 		m.parts = append(m.parts, part)
 	}
 	return m.Dense(l, f, m.parts)

@@ -25,7 +25,7 @@ type product struct {
 	output      *float32
 	outStride   int
 	// The assembly for amd64 keeps the bounds of a's list of parts here, for want of registers.
-	parts, partsEnd uintptr
+	parts, partsEnd uintptr //nolint:unused // Only the assembly uses them.
 }
 
 // Dense sets dst = f(start + a·b). Start may be dst itself, a single row that is

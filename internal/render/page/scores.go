@@ -43,7 +43,7 @@ func (r *Report) section(p Point) section {
 		s.Answer = fmt.Sprintf("%s has a mean completion time of %s s.", p.Policies[0].Name, p.Policies[0].MeanJCT)
 	}
 	labels := r.labels()
-	for _, from := range p.Comparison.Tables() {
+	for _, from := range p.Tables() {
 		t := table{Title: from.Title, Columns: from.Columns}
 		for _, policy := range p.ranking() {
 			t.Rows = append(t.Rows, row{
