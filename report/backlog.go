@@ -39,32 +39,43 @@ func backlogOf(result env.Result) (backlog Backlog) {
 
 // A backlog that grows evenly from nothing has quarters in the proportions 1 : 3 : 5 : 7, and
 // one that settles has equal ones after the first. These bounds lie between the two.
+const lastToSecond, lastToThird = 1.7, 1.2
+
+// Every episode begins empty, and a cluster that keeps up may take all of a short one to fill.
+// That rise is beyond luck too, so growth must also be large, in jobs held up in the last quarter.
 const (
-	lastToSecond = 1.7
-	lastToThird  = 1.2
-	// Every stream begins empty and fills up for a while. That is not taken for growth unless
-	// this many jobs are held up in the end, and they outnumber those that need their time anyway.
 	fewestHeldUp = 8
-	// A few episodes cannot pass a t test, but so many jobs held up speak for themselves.
-	plainlyHeldUp = 50
+	// With this share of the episode's jobs held up, any rise that is beyond luck counts.
+	largeShare = 0.08
+	// Slower growth needs so many, and a last quarter that is surely this multiple of the second.
+	manyHeldUp, beyondFilling = 30, 1.25
+	// A few episodes cannot pass a t test. There the large share, kept within these bounds,
+	// speaks for itself if every episode rises.
+	leastPlain, mostPlain = 50, 100
 )
 
-// backlogGrows reports whether a stream's backlog rises to the end, so that the mean completion
-// time depends on the episode's length. A batch or a trace has no length to choose.
+// backlogGrows reports whether the backlog rises to the end, so that the mean completion time
+// depends on the episode's length. A batch or a trace has no length to choose.
 func (r *row) backlogGrows(d design, settings Settings) bool {
-	if settings.Scenario != string(workload.Stream) {
+	if kind := settings.Scenario; kind != string(workload.Stream) && kind != string(workload.Window) {
 		return false
 	}
-	quarter := func(k int) sample { return r.sample(func(e *Episode) float64 { return e.Backlog.Quarters[k] }) }
-	second, third, last := quarter(1), quarter(2), quarter(3)
+	quarter := func(k int, factor float64) sample {
+		return r.sample(func(e *Episode) float64 { return factor * e.Backlog.Quarters[k] })
+	}
+	second, third, last := quarter(1, 1), quarter(2, 1), quarter(3, 1)
 	unhindered := r.sample(func(e *Episode) float64 { return e.Backlog.Unhindered }).mean()
-	heldUp := last.mean() - unhindered
+	heldUp, large := last.mean()-unhindered, largeShare*float64(settings.Jobs)
 	switch {
 	case last.mean() < lastToSecond*second.mean() || last.mean() < lastToThird*third.mean():
 		return false
 	case heldUp < max(fewestHeldUp, unhindered):
 		return false
+	case heldUp > large && d.pair(last, second).significant():
+		return true
+	case heldUp > manyHeldUp && d.pair(last, quarter(1, beyondFilling)).significant():
+		return true
 	}
 	always := slices.Min(residuals(last.byEpisode(), second.byEpisode(), 1)) > 0
-	return d.pair(last, second).significant() || always && heldUp > plainlyHeldUp
+	return always && heldUp > min(max(large, leastPlain), mostPlain)
 }

@@ -11,7 +11,8 @@ import (
 type Comparison struct {
 	Settings Settings `json:"settings"`
 	Policies []Score  `json:"policies"`
-	// Winner is nil if there is one policy, or the policies cannot be ranked.
+	// Winner is nil if there is one policy, the policies cannot be ranked, or the backlog of the
+	// lowest grows.
 	Winner *Winner `json:"winner"`
 	// Floor is a mean completion time that no policy can beat on these episodes.
 	Floor Figure `json:"floor"`

@@ -61,8 +61,10 @@ func (c *Comparison) inWords(d Difference, role string) string {
 		return claim + ". That may be luck."
 	case d.Withheld == oneObservation:
 		return claim + ". One observation cannot tell whether that holds for other jobs."
+	case d.Withheld == againstBacklog:
+		return claim + fmt.Sprintf(". That depends on the episode's length, since the backlog grows under %s.", d.Against)
 	case d.Withheld == growingBacklog:
-		return claim + ". That depends on the episode's length, since a backlog grows."
+		return claim + ". That depends on the episode's length, since its backlog grows."
 	}
 	return claim + ". They play under different settings, so that does not rank them."
 }

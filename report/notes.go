@@ -37,7 +37,7 @@ func (c *Comparison) backlogWarning(j *judge) string {
 			growing = append(growing, fmt.Sprintf("%s (%s jobs in the system in the second quarter, %s in the last)", r.name, quarter(1).fixed(0), quarter(3).fixed(0)))
 		}
 	}
-	return sentence("The backlog grows through the episode under %s. The mean then depends on the episode's length, so there is no verdict: lower the load.",
+	return sentence("The backlog grows through the episode under %s. Such a policy's mean depends on the episode's length, so it gets no verdict: lower the load.",
 		strings.Join(growing, ", "))
 }
 

@@ -119,6 +119,36 @@ func TestABacklogThatGrowsGetsNoVerdict(t *testing.T) {
 	require.Equal(t, report.Better, c.Policies[2].Verdict)
 }
 
+func TestFillingUpIsNoGrowth(t *testing.T) {
+	plan := planOf(t, catalog.Spec{Env: "rigid"}, "easy", "conservative", "relaxed")
+	for plan.Seed, plan.Episodes = 1200, 5; plan.Seed < 1300; plan.Seed += 5 {
+		c, err := report.Compare(play(t, plan))
+		require.NoError(t, err)
+		require.Empty(t, c.Warnings, "seed %d", plan.Seed)
+		require.Equal(t, "relaxed", c.Winner.Name, "seed %d", plan.Seed)
+	}
+}
+
+func TestGrowthIsFound(t *testing.T) {
+	for name, c := range map[string]struct {
+		spec           catalog.Spec
+		episodes       int
+		grows, keepsUp string
+	}{
+		"in a short window": {catalog.Spec{Env: "rigid", Scenario: "window", Load: 0.9, Jobs: 256}, 10, "fcfs", "easy"},
+		"in a long window":  {catalog.Spec{Env: "rigid", Scenario: "window", Load: 0.9, Jobs: 2048}, 10, "fcfs", "easy"},
+		"in one episode":    {catalog.Spec{Env: "rigid", Jobs: 2000}, 1, "fcfs", "easy"},
+		"when it is slow":   {catalog.Spec{Env: "rigid", Jobs: 8000}, 5, "sjf", "relaxed"},
+	} {
+		plan := planOf(t, c.spec, c.grows, c.keepsUp)
+		plan.Seed, plan.Episodes = 1000, c.episodes
+		got, err := report.Compare(play(t, plan))
+		require.NoError(t, err)
+		require.True(t, got.Policies[0].BacklogGrows, name)
+		require.False(t, got.Policies[1].BacklogGrows, name)
+	}
+}
+
 func TestEveryColumnIsDefined(t *testing.T) {
 	for _, entry := range catalog.Models() {
 		plan := planOf(t, catalog.Spec{Env: entry.Model.Name, Jobs: 3, Set: map[string]string{"deadlines": "2-4", "objective": "tardiness"}}, "random")

@@ -40,6 +40,7 @@ const (
 	cutShort       = "truncated"
 	otherRules     = "other settings"
 	growingBacklog = "backlog grows"
+	againstBacklog = "against a growing backlog"
 	oneObservation = "one observation"
 )
 
@@ -109,11 +110,13 @@ func (j *judge) difference(a, b *row) Difference {
 		d.Withheld = cutShort
 	case !maps.Equal(a.members[0].Set, b.members[0].Set):
 		d.Withheld = otherRules
-	case a.grows || b.grows && !ahead:
-		// A policy that keeps up and is ahead of one that does not stays ahead at any length.
+	case a.grows:
 		d.Withheld = growingBacklog
 	case !p.margin.Known():
 		d.Withheld = oneObservation
+	case b.grows && !ahead:
+		// A policy that keeps up and is ahead of one that does not stays ahead at any length.
+		d.Withheld = againstBacklog
 	case p.identical:
 		d.Verdict = Same
 	case ahead:
@@ -135,8 +138,7 @@ func (r *row) truncated() bool {
 	return false
 }
 
-// ranked returns the rows from the lowest objective up, those that keep up with the arrivals
-// first. It returns nil if some cannot be set against others.
+// ranked returns the rows from the lowest objective up, or nil if some cannot be set against others.
 func (j *judge) ranked(rows []*row) []*row {
 	costs := map[*row]float64{}
 	for _, r := range rows {
@@ -145,11 +147,10 @@ func (j *judge) ranked(rows []*row) []*row {
 		}
 		costs[r] = r.sample((*Episode).cost).mean()
 	}
-	return slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int {
-		return cmp.Or(cmp.Compare(env.Bit(a.grows), env.Bit(b.grows)), cmp.Compare(costs[a], costs[b]))
-	})
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b *row) int { return cmp.Compare(costs[a], costs[b]) })
 }
 
+// winner is nil if the lowest row's backlog grows, since a longer episode would take its lead.
 func (j *judge) winner() *Winner {
 	ranked := j.ranked(j.rows)
 	if len(ranked) < 2 || ranked[0].grows {

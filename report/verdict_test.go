@@ -133,3 +133,33 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 		require.NotContains(t, c.Text(format), "\x1b")
 	}
 }
+
+// growing gives a run a backlog that rises evenly to 700 jobs.
+func growing(run Run) Run {
+	return changed(run, func(e *Episode) { e.Backlog.Quarters = [4]float64{100, 300, 500, 700} })
+}
+
+func inStream(t *testing.T, runs ...Run) *Comparison {
+	c, err := Compare(&Records{Settings: Settings{Scenario: "stream", Jobs: 2000}, Runs: runs})
+	require.NoError(t, err)
+	return c
+}
+
+func TestNoWinnerCostsMoreThanAnotherRow(t *testing.T) {
+	require.Nil(t, inStream(t, scaled("a", 1), scaled("b", 2), growing(scaled("c", 0.5))).Winner)
+	winner := inStream(t, scaled("a", 1), scaled("b", 3), growing(scaled("c", 2))).Winner
+	require.Equal(t, []string{"a", "c"}, []string{winner.Name, winner.RunnerUp.Against})
+}
+
+func TestOnlyItsOwnBacklogLabelsARow(t *testing.T) {
+	verdicts := func(c *Comparison) (cells []string) {
+		for _, row := range c.Tables()[0].Rows {
+			cells = append(cells, row[3])
+		}
+		return cells
+	}
+	require.Equal(t, []string{"backlog grows", "better", "against a growing backlog"},
+		verdicts(inStream(t, growing(scaled("a", 1)), scaled("b", 0.5), scaled("c", 2))))
+	require.Equal(t, []string{"backlog grows", "one observation"},
+		verdicts(inStream(t, growing(runOf("a", []float64{10})), runOf("b", []float64{1}))))
+}

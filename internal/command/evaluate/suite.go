@@ -110,7 +110,7 @@ func (s *suite) summary() report.Table {
 		baselines := slices.DeleteFunc(slices.Clone(b.Policies), func(s report.Score) bool { return s.Kind != report.Baseline })
 		best := baselines[0]
 		for _, other := range baselines {
-			if other.Objective < best.Objective && !other.BacklogGrows {
+			if other.Objective < best.Objective {
 				best = other
 			}
 		}
