@@ -106,16 +106,19 @@ func (s *Setup) exclusiveShare() float64 {
 	return total / float64(len(s.workload.Jobs)) / s.meanFootprint
 }
 
-// Deterministic reports whether every seed gives the same jobs, arrivals and durations, so that
-// any number of episodes is one observation.
+// Deterministic reports whether every seed gives the same episode to a policy that draws nothing
+// itself, so that any number of episodes is one observation.
 func (s *Setup) Deterministic() bool {
-	jobs := s.workload.Jobs
-	if s.scenario.Kind != workload.Trace && (s.scenario.Kind != workload.Window || s.scenario.Jobs < len(jobs)) {
+	if !s.scenario.Kind.Replays() || s.drawsWindow() || s.terms.vary() || s.estimates == noisy && s.noise > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(jobs[:s.scenario.Jobs], func(job *workload.Job) bool {
-		return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 0 })
-	})
+	drawer, ok := s.cluster.(Drawer)
+	return ok && !slices.ContainsFunc(s.workload.Jobs[:s.scenario.Jobs], drawer.Draws)
+}
+
+// drawsWindow is false for a window of all the jobs, which is the trace.
+func (s *Setup) drawsWindow() bool {
+	return s.scenario.Kind == workload.Window && s.scenario.Jobs < len(s.workload.Jobs)
 }
 
 // Independent is how many independent observations so many episodes are worth. Two windows are
@@ -124,7 +127,7 @@ func (s *Setup) Independent(episodes int) float64 {
 	if s.Deterministic() {
 		return 1
 	}
-	if s.scenario.Kind != workload.Window {
+	if !s.drawsWindow() {
 		return float64(episodes)
 	}
 	length, starts := s.scenario.Jobs, len(s.workload.Jobs)-s.scenario.Jobs+1

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/settings"
 )
 
 // openLog opens a log of 100 jobs, one each 10 s, that fill half of one executor.
@@ -39,6 +40,53 @@ func TestAWindowIsConsecutiveJobsFromTimeZero(t *testing.T) {
 	assert.InDelta(t, 1, setup.Independent(1), 0)
 	assert.InDelta(t, 9.4, setup.Independent(10_000), 0.1, "the log holds about ten windows")
 	assert.True(t, openLog(t, catalog.Spec{Scenario: "window", Jobs: 100}).Deterministic())
+}
+
+func TestEverySourceOfChanceCounts(t *testing.T) {
+	const (
+		fixed   = `{"stages": [{"tasks": 2, "duration": 1}]}`
+		probed  = `{"probes": [0, 1], "stages": [{"tasks": 2, "duration": 1}]}`
+		stored  = `{"stages": [{"tasks": 2, "duration": 1, "input_mb": 500}]}`
+		sampled = `{"stages": [{"tasks": 2, "waves": [{"executors": 1, "first": [1, 2, 3]}]}]}`
+	)
+	type set = map[string]string
+	for _, c := range []struct {
+		models, job string
+		set         set
+		want        bool
+	}{
+		{"spark slots packing sharing rigid", fixed, nil, true},
+		{"queues", probed, nil, true},
+		{"queues", fixed, nil, false},
+		{"packing", stored, nil, false},
+		{"spark slots rigid", stored, nil, true},
+		{"spark slots packing", sampled, nil, false},
+		{"sharing rigid", sampled, nil, true},
+		{"spark rigid", fixed, set{"estimates": "noisy"}, false},
+		{"spark rigid", fixed, set{"estimates": "noisy", "estimate_noise": "0"}, true},
+		{"spark rigid", fixed, set{"weights": "1-10"}, false},
+		{"spark rigid", fixed, set{"deadlines": "1-4"}, false},
+		{"spark rigid", fixed, set{"weights": "2-2", "deadlines": "3-3"}, true},
+	} {
+		for model := range strings.FieldsSeq(c.models) {
+			setup, err := catalog.Spec{Env: model, Inline: parse(t, c.job), Scenario: "trace", Set: c.set}.Open()
+			require.NoError(t, err)
+			assert.Equal(t, c.want, setup.Deterministic(), "%s: %+v", model, c)
+			assert.Equal(t, c.want, setup.Independent(5) == 1, "%s: %+v", model, c)
+		}
+	}
+}
+
+func TestAModelThatDoesNotSayMayDraw(t *testing.T) {
+	known := openLog(t, catalog.Spec{Scenario: "trace"})
+	values, err := settings.Resolve(known.Model().AllSettings(), nil)
+	require.NoError(t, err)
+	cluster, err := known.Model().Configure(values)
+	require.NoError(t, err)
+	silent, err := env.NewSetup(known.Model(), struct{ env.Cluster }{cluster}, values, known.Source())
+	require.NoError(t, err)
+	assert.True(t, known.Deterministic())
+	assert.False(t, silent.Deterministic())
 }
 
 func TestATraceKeepsItsLoadUnlessOneIsGiven(t *testing.T) {

@@ -58,6 +58,13 @@ type Floorer interface {
 	Least(job *workload.Job) (footprint, alone float64)
 }
 
+// Drawer is a Cluster that can say which jobs the seed reaches. One that cannot is taken to draw
+// for every job, so that no trace on it counts as Deterministic.
+type Drawer interface {
+	// Draws reports whether the simulator may use Core.Draw for an admitted job.
+	Draws(job *workload.Job) bool
+}
+
 // OptionBounder is a Cluster whose candidates have fewer options than it has machines.
 type OptionBounder interface {
 	MaxOptions() int

@@ -16,6 +16,11 @@ const maxWeight = 1e9
 // leaves the workload's own.
 type terms struct{ weights, deadlines uniform }
 
+// vary reports whether the seed changes a weight or a deadline.
+func (t terms) vary() bool {
+	return t.weights.low < t.weights.high || t.deadlines.low < t.deadlines.high
+}
+
 type uniform struct{ low, high float64 }
 
 func (u uniform) given() bool { return u.high > 0 }

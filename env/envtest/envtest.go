@@ -34,6 +34,7 @@ func Run(t *testing.T, open Opener, baselines []agent.Baseline) {
 		{"holding cannot prolong an episode for ever", checkHolding},
 		{"rewards sum to the objective", checkRewards},
 		{"a seed repeats", checkSeeds},
+		{"a deterministic trace ignores the seed", checkDeterministic},
 		{"a clone repeats", checkClones},
 		{"reseeding changes only the future", checkReseed},
 		{"worlds that look the same have the same rollouts", checkTwoWorlds},

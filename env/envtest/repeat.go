@@ -40,6 +40,38 @@ func checkSeeds(t *testing.T, open Opener) {
 	require.Equal(t, times(looked.result), times(untraced), "tracing must change nothing")
 }
 
+// unseeded draws alike in every episode.
+type unseeded struct{ *wanderer }
+
+func (u unseeded) Reset(uint64) { u.wanderer.Reset(0) }
+
+func checkDeterministic(t *testing.T, open Opener) {
+	for _, set := range []map[string]string{
+		nil, {"estimates": "noisy"}, {"estimates": "noisy", "estimate_noise": "0"}, {"estimates": "hidden"}, {"estimates": "history"},
+		{"weights": "1-10"}, {"deadlines": "1-4"}, {"weights": "2-2", "deadlines": "3-3"},
+	} {
+		setup := open.env(t, set).Setup()
+		setup, err := setup.WithScenario(workload.Scenario{Kind: workload.Trace, Jobs: min(setup.Scenario().Jobs, len(setup.Workload().Jobs))})
+		require.NoError(t, err)
+		if !setup.Deterministic() {
+			continue
+		}
+		var played [2]episode
+		var seen [2][]*features.Observation
+		for i := range played {
+			e := env.New(setup)
+			played[i] = play(t, e, unseeded{newWanderer()}, uint64(i), func(decision int) {
+				if sampled(decision) {
+					seen[i] = append(seen[i], observe(e))
+				}
+			})
+		}
+		requireSame(t, played[0], played[1])
+		require.Equal(t, played[0].result, played[1].result, "with %v", set)
+		require.Equal(t, seen[0], seen[1], "the observations with %v", set)
+	}
+}
+
 func checkClones(t *testing.T, open Opener) {
 	e, policy := open.env(t, nil), newWanderer()
 	want := play(t, e, policy, 1, nil)

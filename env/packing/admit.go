@@ -44,6 +44,11 @@ func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 	return &admitted, nil
 }
 
+// Draws is true of a job whose durations are sampled, or whose replicas the seed places.
+func (*cluster) Draws(job *workload.Job) bool {
+	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 0 || stage.InputMB > 0 })
+}
+
 func givesInputSize(job *workload.Job) bool {
 	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return stage.InputMB > 0 })
 }

@@ -53,6 +53,9 @@ func (c cluster) Footprint(job *workload.Job) float64 {
 	return job.Work().Seconds() / float64(c.workers)
 }
 
+// Draws is true of a job that does not name the workers that it probes.
+func (cluster) Draws(job *workload.Job) bool { return job.Probes == nil }
+
 func (c cluster) NewSimulator(core *env.Core) env.Simulator {
 	s := &simulator{cluster: c, core: core, workers: make([]worker, c.workers)}
 	s.view.s = s

@@ -38,6 +38,8 @@ func (machine) MaxOptions() int { return 1 }
 
 func (m machine) Footprint(job *workload.Job) float64 { return job.Work().Seconds() / float64(m.procs) }
 
+func (machine) Draws(*workload.Job) bool { return false }
+
 func (m machine) NewSimulator(core *env.Core) env.Simulator {
 	s := &simulator{machine: m, core: core}
 	s.view.s = s

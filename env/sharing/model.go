@@ -96,6 +96,8 @@ func (c *cluster) Least(job *workload.Job) (footprint, alone float64) {
 	return least.Seconds() * float64(job.Procs) / float64(c.nodes*nodeCores), least.Seconds()
 }
 
+func (*cluster) Draws(*workload.Job) bool { return false }
+
 func (c *cluster) NewSimulator(core *env.Core) env.Simulator {
 	s := &simulator{cluster: c, core: core, shapeIndex: map[shapeKey]int32{}}
 	s.view.s = s

@@ -46,6 +46,11 @@ func (c cluster) Size() int { return c.slots }
 
 func (c cluster) Footprint(job *workload.Job) float64 { return job.Work().Seconds() / float64(c.slots) }
 
+// Draws is true of a job whose durations are sampled.
+func (cluster) Draws(job *workload.Job) bool {
+	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 0 })
+}
+
 func (c cluster) NewSimulator(core *env.Core) env.Simulator {
 	s := &simulator{cluster: c, core: core}
 	s.view.s = s

@@ -79,6 +79,11 @@ func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 
 func (c *cluster) Footprint(job *workload.Job) float64 { return job.Work().Seconds() / float64(c.size) }
 
+// Draws is true of a job whose durations are sampled.
+func (*cluster) Draws(job *workload.Job) bool {
+	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 0 })
+}
+
 func (c *cluster) NewSimulator(core *env.Core) env.Simulator {
 	s := &simulator{cluster: c, core: core, executors: make([]executor, c.size)}
 	s.view.sim = s
