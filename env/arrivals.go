@@ -82,9 +82,12 @@ func (s *Setup) Load() float64 {
 	return total / span.Seconds()
 }
 
-// Warnings says what a reader must know of the jobs before trusting any score on them.
+// Warnings says what a reader must know of the jobs and settings before trusting any score on them.
 func (s *Setup) Warnings() []string {
 	warnings := slices.Clone(s.source.Warnings)
+	if warner, ok := s.cluster.(Warner); ok {
+		warnings = append(warnings, warner.Warnings(s.workload)...)
+	}
 	if load := s.Load(); load >= 1 && load*s.exclusiveShare() >= 1 {
 		warnings = append(warnings, fmt.Sprintf("the load is %.2f, so the jobs' estimated work arrives faster than the cluster can carry it", load))
 	}

@@ -102,6 +102,37 @@ func TestATraceKeepsItsLoadUnlessOneIsGiven(t *testing.T) {
 	}
 }
 
+func TestASettingWithNoEffectGetsAWarning(t *testing.T) {
+	for _, c := range []struct{ model, workload, set, idle string }{
+		{"spark", "chain", "interpolation=decima", "interpolation"},
+		{"spark", "chain", "interpolation=linear", ""},
+		{"spark", "", "interpolation=decima", ""},
+		{"packing", "chain", "rack_read=50", "rack_read"},
+		{"packing", "chain", "cross_read=50", "cross_read"},
+		{"packing", "chain", "task_pick=in-order", "task_pick"},
+		{"packing", "chain", "remote_penalty=0.1", "remote_penalty"},
+		{"packing", "chain", "rack_read=1.0 remote_penalty=0.9", ""},
+		{"packing", "", "rack_read=50 cross_read=60 task_pick=in-order remote_penalty=0.1", ""},
+		{"packing", "", "racks=1 rack_read=50 cross_read=60", "cross_read"},
+		{"packing", "", "racks=20 rack_read=50 cross_read=60", "rack_read"},
+		{"sharing", "", "mode=cs alpha=0.5", "alpha"},
+		{"sharing", "", "alpha=0.5", ""},
+	} {
+		set := map[string]string{}
+		for setting := range strings.FieldsSeq(c.set) {
+			key, value, _ := strings.Cut(setting, "=")
+			set[key] = value
+		}
+		setup, err := catalog.Spec{Env: c.model, Workload: c.workload, Set: set, Load: 0.5}.Open()
+		require.NoError(t, err)
+		if c.idle == "" {
+			assert.Empty(t, setup.Warnings(), "%+v", c)
+		} else if assert.Len(t, setup.Warnings(), 1, "%+v", c) {
+			assert.Contains(t, setup.Warnings()[0], "the setting "+c.idle+" has no effect")
+		}
+	}
+}
+
 func TestFloorByHand(t *testing.T) {
 	// One fast machine serves the short job from 1 s to 2 s, and ends the long one at 5 s.
 	crowded := `{"stages": [{"tasks": 8, "duration": 1}]}, {"arrival": 1, "stages": [{"tasks": 2, "duration": 1}]}`

@@ -65,6 +65,13 @@ type Drawer interface {
 	Draws(job *workload.Job) bool
 }
 
+// Warner is a Cluster with settings that some workloads leave without effect. It warns and does
+// not refuse, since one list of settings may serve a mix of workloads, or come from a stored run.
+type Warner interface {
+	// Warnings takes an admitted workload.
+	Warnings(w *workload.Workload) []string
+}
+
 // OptionBounder is a Cluster whose candidates have fewer options than it has machines.
 type OptionBounder interface {
 	MaxOptions() int

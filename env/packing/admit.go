@@ -44,6 +44,30 @@ func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 	return &admitted, nil
 }
 
+func (c *cluster) Warnings(w *workload.Workload) (warnings []string) {
+	for _, name := range c.readingSet {
+		var reason string
+		switch {
+		case !slices.ContainsFunc(w.Jobs, hasInput):
+			reason = "no stage has input"
+		case name == "cross_read" && len(c.racks) == 1:
+			reason = "there is one rack"
+		case name == "rack_read" && len(c.racks) == len(c.hosts):
+			reason = "no rack has two hosts"
+		default:
+			continue
+		}
+		warnings = append(warnings, fmt.Sprintf("the setting %s has no effect, since %s", name, reason))
+	}
+	return warnings
+}
+
+func hasInput(job *workload.Job) bool {
+	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool {
+		return stage.InputMB > 0 || slices.ContainsFunc(stage.Needs.Inputs, func(input chunks) bool { return len(input) > 0 })
+	})
+}
+
 // Draws is true of a job whose durations are sampled, or whose replicas the seed places.
 func (*cluster) Draws(job *workload.Job) bool {
 	return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 0 || stage.InputMB > 0 })

@@ -28,6 +28,8 @@ type cluster struct {
 	chunkMB    float64
 	replicas   int
 	storageSet bool
+	// readingSet lists the settings for reading input that differ from their defaults.
+	readingSet []string
 }
 
 type host struct {

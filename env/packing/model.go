@@ -67,6 +67,11 @@ func configure(values *settings.Values) (env.Cluster, error) {
 	c.storageSet = values.Changed("chunk_mb") || values.Changed("replicas")
 	c.remotePenalty = values.Float("remote_penalty", 0, 1)
 	c.ignoresIO = values.Choice("fitness", allResources, memoryAndCPU) == memoryAndCPU
+	for _, name := range []string{"rack_read", "cross_read", "task_pick", "remote_penalty"} {
+		if values.Changed(name) {
+			c.readingSet = append(c.readingSet, name)
+		}
+	}
 	return c, nil
 }
 

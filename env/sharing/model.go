@@ -46,11 +46,15 @@ type cluster struct {
 	programs []*program
 	byName   map[string]*program
 	mix      mix
+	warnings []string
 }
 
 func configure(values *settings.Values) (env.Cluster, error) {
 	c := &cluster{nodes: values.Int("nodes", 1, maxNodes)}
 	mode, alpha := values.Choice("mode", modeSpread, modeExclusive, modeCompact), values.Float("alpha", 1e-9, 1)
+	if mode != modeSpread && values.Changed("alpha") {
+		c.warnings = []string{"the setting alpha has no effect, since the mode is not " + modeSpread}
+	}
 	path, contents := values.File("profiles")
 	if path == "" {
 		contents = syntheticProfiles
@@ -95,6 +99,8 @@ func (c *cluster) Least(job *workload.Job) (footprint, alone float64) {
 	}
 	return least.Seconds() * float64(job.Procs) / float64(c.nodes*nodeCores), least.Seconds()
 }
+
+func (c *cluster) Warnings(*workload.Workload) []string { return c.warnings }
 
 func (*cluster) Draws(*workload.Job) bool { return false }
 

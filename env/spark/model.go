@@ -77,6 +77,16 @@ func (c *cluster) Admit(w *workload.Workload) (*workload.Workload, error) {
 	return &noted, nil
 }
 
+func (c *cluster) Warnings(w *workload.Workload) []string {
+	hasLevels := func(job *workload.Job) bool {
+		return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 1 })
+	}
+	if c.linear || slices.ContainsFunc(w.Jobs, hasLevels) {
+		return nil
+	}
+	return []string{"the setting interpolation has no effect, since no stage has waves at two widths"}
+}
+
 func (c *cluster) Footprint(job *workload.Job) float64 { return job.Work().Seconds() / float64(c.size) }
 
 // Draws is true of a job whose durations are sampled.
