@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ const (
 	// A header is looked for among this many rows, of which the others are titles.
 	headerRows = 10
 	minFilled  = 3
+
+	incomplete = "job_incomplete"
 )
 
 // jobID fits a job, an element of an array (7_2), a component of a heterogeneous job (7+1),
@@ -79,6 +82,8 @@ type reader struct {
 	templates map[string]string
 	// seen finds the jobs that overlapping exports list twice. A job that was requeued has several starts.
 	seen map[run]bool
+	// unended has the runs that are no jobs yet, but still show how large the machine is.
+	unended map[run]trace.Use
 }
 
 type run struct {
@@ -91,9 +96,9 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	if isPadded(head) {
 		return nil, errors.New("sacct printed this without --parsable2, which cuts values short; export with: " + command)
 	}
-	r := reader{Trace: trace.New(), templates: map[string]string{}, seen: map[run]bool{}}
+	r := reader{Trace: trace.New(), templates: map[string]string{}, seen: map[run]bool{}, unended: map[run]trace.Use{}}
 	for row, err := range rows(source, head) {
-		if err := cmp.Or(err, source.Afford(int64(len(r.jobs))*trace.BatchJobSize)); err != nil {
+		if err := cmp.Or(err, source.Afford(int64(len(r.jobs)+len(r.unended))*trace.BatchJobSize)); err != nil {
 			return nil, err
 		}
 		if err := r.add(row.Fields); err != nil {
@@ -106,7 +111,9 @@ func read(source *text.File, _ trace.Options) (*trace.Trace, error) {
 	if r.columns.end == absent && r.columns.state == absent {
 		r.Warnings = append(r.Warnings, "with neither End nor State, jobs that still run count as ended; export with: "+command)
 	}
-	r.SetBatch(r.jobs, 0)
+	// A later export may have seen a run end.
+	maps.DeleteFunc(r.unended, func(key run, _ trace.Use) bool { return r.seen[key] })
+	r.SetBatch(r.jobs, 0, slices.Collect(maps.Values(r.unended))...)
 	return r.Trace, nil
 }
 
@@ -122,6 +129,9 @@ func (r *reader) add(fields []string) error {
 	row := record(r.columns.align(fields))
 	if reason := r.reasonToSkip(row); reason != "" {
 		r.Skipped[reason]++
+		if reason == incomplete {
+			r.addUnended(row)
+		}
 		return nil
 	}
 	job, start, err := r.parse(row)
@@ -142,6 +152,23 @@ func (r *reader) add(fields []string) error {
 		r.seen[run{job.Name, start}], r.jobs = true, append(r.jobs, job)
 	}
 	return nil
+}
+
+// addUnended notes the processors of a job that has not ended. The row is skipped anyway, so a
+// fault in it is no error.
+func (r *reader) addUnended(row record) {
+	job, start, err := r.parse(row)
+	if err != nil || !trace.Fits(float64(job.Processors), start.Seconds(), job.Run.Seconds()) {
+		return
+	}
+	use := trace.Use{Start: start, End: start + job.Run, Processors: job.Processors}
+	// With no elapsed time, a running job lasts to the end of the log. A suspended one holds nothing.
+	if c := r.columns; c.elapsed == absent && c.elapsedRaw == absent && !row.hasState(c, "SUSPENDED") {
+		use.End = workload.Never
+	}
+	if key := (run{job.Name, start}); use.End > r.unended[key].End {
+		r.unended[key] = use
+	}
 }
 
 // record is a row that has the width of its header, or nil.
@@ -174,7 +201,7 @@ func (r *reader) reasonToSkip(row record) string {
 	case isUnset(row[c.start]) || strings.Contains(id, "[") || row.hasState(c, "PENDING"):
 		return "job_not_started"
 	case c.end != absent && isUnset(row[c.end]) || row.hasState(c, "RUNNING", "SUSPENDED"):
-		return "job_incomplete"
+		return incomplete
 	case row.at(c.elapsed) == "INVALID":
 		return "job_bad_value"
 	}
@@ -201,7 +228,7 @@ func (r *reader) parse(row record) (job trace.BatchJob, start workload.Time, err
 		job.Run = field("ElapsedRaw", c.elapsedRaw, "3600", func(s string) (workload.Time, bool) { return parseUnits(s, 1) })
 	case c.elapsed != absent:
 		job.Run = field("Elapsed", c.elapsed, span, parseSpan)
-	default:
+	case !isUnset(row[c.end]):
 		job.Run = field("End", c.end, instant, parseInstant) - start
 	}
 	switch {

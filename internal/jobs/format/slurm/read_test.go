@@ -40,10 +40,25 @@ func TestAnExport(t *testing.T) {
 		"job 12_2 at 60: 2 for 120 of 0, waited 60 of 180",
 	}, outline(jobs))
 	assert.Equal(t, map[string]int{"row_step": 1, "job_not_started": 3, "job_incomplete": 1}, result.Skipped)
-	assert.Equal(t, &workload.Origin{Env: "rigid", Set: map[string]string{"procs": "10"}}, result.Origin)
+	assert.Equal(t, &workload.Origin{Env: "rigid", Set: map[string]string{"procs": "72"}}, result.Origin)
 	assert.Equal(t, jobs[1].Template, jobs[2].Template)
 	assert.NotEqual(t, jobs[0].Template, jobs[1].Template)
 	assert.NotContains(t, jobs[0].Template, "ada")
+}
+
+func TestJobsThatStillRunCountInTheSize(t *testing.T) {
+	const ended = "JobID|Submit|Start|End|ElapsedRaw|AllocCPUS|State\n1|100|100|200|100|4|COMPLETED\n2|100|300|400|100|8|COMPLETED\n"
+	for rows, want := range map[string]string{
+		"3|100|150|Unknown|350|16|RUNNING\n":                                       "24",
+		"3|100|150|Unknown|20|16|SUSPENDED\n":                                      "20",
+		"3|100|150|Unknown|350|16|RUNNING\n3|100|150|Unknown|20|16|RUNNING\n":      "24",
+		"3|100|150|Unknown|20|16|RUNNING\n3|100|150|250|100|16|COMPLETED\n":        "20",
+		"3|100|150|Unknown|350|16|RUNNING\n3.0|150|150|Unknown|350|16|RUNNING\n":   "24",
+		"3|100|150|Unknown|350|many|RUNNING\n4|100|Unknown|Unknown|0|16|PENDING\n": "8",
+	} {
+		_, result := tracetest.Read(t, Format(), ended+rows)
+		assert.Equal(t, want, result.Origin.Set["procs"], rows)
+	}
 }
 
 func TestFormsOfOneExport(t *testing.T) {

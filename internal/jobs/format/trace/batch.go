@@ -23,9 +23,16 @@ type BatchJob struct {
 // BatchJobSize is about the bytes that a BatchJob takes in a growing list.
 const BatchJobSize = 80 * text.Growth
 
+// Use is a stretch of time for which some processors were busy.
+type Use struct {
+	Start, End workload.Time
+	Processors int
+}
+
 // SetBatch makes each row a job of one stage, with a task for each processor. The size of the
-// machine is in processors, or 0 if the log does not state it.
-func (t *Trace) SetBatch(rows []BatchJob, size int) {
+// machine is in processors, or 0 if the log does not state it. It then follows from the rows,
+// and from the use by jobs that had not ended.
+func (t *Trace) SetBatch(rows []BatchJob, size int, unended ...Use) {
 	slices.SortStableFunc(rows, func(a, b BatchJob) int { return cmp.Compare(a.Submit, b.Submit) })
 	widest := 0
 	for i := range rows {
@@ -34,7 +41,7 @@ func (t *Trace) SetBatch(rows []BatchJob, size int) {
 	switch {
 	case len(rows) == 0:
 	case size == 0:
-		size = max(widest, peakUse(rows))
+		size = max(widest, peakUse(rows, unended))
 		t.Warnings = append(t.Warnings, fmt.Sprintf("the log does not state the size of its machine, so it plays on %d processors, "+
 			"the most that it shows in use; --set procs=N gives another size", size))
 	case size < widest:
@@ -62,12 +69,15 @@ func (r *BatchJob) job(needs SharedNeeds) *workload.Job {
 }
 
 // peakUse is the most processors that were busy at once, among the jobs whose start is known.
-func peakUse(rows []BatchJob) int {
+func peakUse(rows []BatchJob, unended []Use) int {
 	type change struct {
 		at         workload.Time
 		processors int
 	}
-	changes := make([]change, 0, 2*len(rows))
+	changes := make([]change, 0, 2*(len(rows)+len(unended)))
+	for _, use := range unended {
+		changes = append(changes, change{use.Start, use.Processors}, change{use.End, -use.Processors})
+	}
 	for i := range rows {
 		if r := &rows[i]; r.Wait >= 0 {
 			changes = append(changes, change{r.Submit + r.Wait, r.Processors}, change{r.Submit + r.Wait + r.Run, -r.Processors})
