@@ -12,6 +12,7 @@ import (
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/report"
+	"github.com/dagym/dagym/workload"
 )
 
 func planOf(t *testing.T, spec catalog.Spec, names ...string) report.Plan {
@@ -147,6 +148,31 @@ func TestGrowthIsFound(t *testing.T) {
 		require.True(t, got.Policies[0].BacklogGrows, name)
 		require.False(t, got.Policies[1].BacklogGrows, name)
 	}
+}
+
+func TestTheCauseFitsTheModelAndTheError(t *testing.T) {
+	// Ten jobs of 100 s that never wait, with a record of so many seconds each.
+	replayed := func(recorded env.Time, holdout float64) *report.Comparison {
+		var jobs []*workload.Job
+		for i := range env.Time(10) {
+			jobs = append(jobs, &workload.Job{
+				Arrival: i * 200 * workload.Second, Recorded: recorded * workload.Second,
+				Stages: []workload.Stage{{Tasks: 1, Duration: 100 * workload.Second}},
+			})
+		}
+		w, err := workload.New(jobs)
+		require.NoError(t, err)
+		w.Origin = &workload.Origin{Env: "rigid"}
+		c, err := report.Compare(play(t, planOf(t, catalog.Spec{Inline: w, Scenario: "trace", Holdout: holdout, HeldOut: holdout > 0}, "easy")))
+		require.NoError(t, err)
+		return c
+	}
+	quick := replayed(500, 0)
+	require.Regexp(t, `cause: the rigid model leaves out nodes, partitions, .* and downtime\.$`, quick.Warnings[0])
+	require.EqualValues(t, 5, quick.Recorded.MeanBoundedSlowdown)
+	require.Regexp(t, `\nrecorded +500\S* +5\.0*\n`, quick.String())
+	require.Contains(t, replayed(500, 0.3).Warnings[0], "before the held-out ones")
+	require.Regexp(t, `cause: the real cluster was at times larger`, replayed(50, 0.3).Warnings[0])
 }
 
 func TestEveryColumnIsDefined(t *testing.T) {

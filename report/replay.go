@@ -17,6 +17,8 @@ type Log struct {
 	Jobs []LoggedJob `json:"jobs"`
 	// Doubts are known ways in which the simulated cluster is not the one that wrote the log.
 	Doubts []string `json:"doubts,omitempty"`
+	// Easier has the known ways in which the replay has it easier, which explain only one that is too quick.
+	Easier []string `json:"easier,omitempty"`
 }
 
 // LoggedJob is a job with a recorded completion time.
@@ -26,6 +28,8 @@ type LoggedJob struct {
 	Name       string    `json:"name"`
 	Completion env.Time  `json:"completion_us"`
 	Wait       *env.Time `json:"wait_us,omitempty"`
+	// Alone is its time alone on the simulated cluster.
+	Alone *env.Time `json:"alone_us,omitempty"`
 }
 
 // Recorded sums up a log. Times are seconds.
@@ -34,6 +38,8 @@ type Recorded struct {
 	MeanJCT  Figure `json:"mean_jct"`
 	MeanWait Figure `json:"mean_wait"`
 	MaxWait  Figure `json:"max_wait"`
+	// MeanBoundedSlowdown takes the same times alone as the policies' does.
+	MeanBoundedSlowdown Figure `json:"mean_bounded_slowdown"`
 	// Closest names the policy whose replay is nearest, and Close says whether it is near enough
 	// to trust the simulation.
 	Closest string `json:"closest"`
@@ -71,10 +77,10 @@ func logOf(setup *env.Setup) *Log {
 	if scenario.Kind != workload.Trace || scenario.Stretch != 0 {
 		return nil
 	}
-	log := &Log{Doubts: doubts(setup)}
-	for id, job := range setup.Workload().Jobs[:scenario.Jobs] {
-		if job.Recorded > 0 {
-			log.Jobs = append(log.Jobs, LoggedJob{ID: id, Name: job.Name, Completion: job.Recorded, Wait: job.RecordedWait})
+	log := &Log{Doubts: doubts(setup), Easier: easier(setup)}
+	for id, outcome := range setup.Jobs(0) {
+		if job := outcome.Job; job.Recorded > 0 {
+			log.Jobs = append(log.Jobs, LoggedJob{ID: id, Name: job.Name, Completion: job.Recorded, Wait: job.RecordedWait, Alone: new(outcome.Alone)})
 		}
 	}
 	if len(log.Jobs) == 0 {
@@ -99,11 +105,20 @@ func doubts(setup *env.Setup) (found []string) {
 			}
 		}
 	}
+	// A reader warns of a cluster that changed its size, and of events that were lost.
+	return append(found, setup.Source().Warnings...)
+}
+
+func easier(setup *env.Setup) (found []string) {
 	if setup.Scenario().Begin > 0 {
 		found = append(found, "the jobs before the held-out ones are left out, so nothing queues behind them")
 	}
-	// A reader warns of a cluster that changed its size, and of events that were lost.
-	return append(found, setup.Source().Warnings...)
+	// What another model than the trace's own lacks is beside the point.
+	origin, model := setup.Workload().Origin, setup.Model()
+	if model.Lacks != "" && (origin == nil || origin.Env == "" || strings.EqualFold(origin.Env, model.Name)) {
+		found = append(found, fmt.Sprintf("the %s model leaves out %s", model.Name, model.Lacks))
+	}
+	return found
 }
 
 func (c *Comparison) addReplay(j *judge) {
@@ -132,14 +147,20 @@ func (r *Replay) distance() float64 {
 }
 
 func (l *Log) summary() *Recorded {
-	var completions, waits []float64
+	var completions, waits, slowdowns []float64
 	for _, job := range l.Jobs {
 		completions = append(completions, job.Completion.Seconds())
 		if job.Wait != nil {
 			waits = append(waits, job.Wait.Seconds())
 		}
+		if job.Alone != nil {
+			slowdowns = append(slowdowns, max(1, float64(job.Completion)/float64(max(env.SlowdownBound, *job.Alone))))
+		}
 	}
-	summary := &Recorded{Jobs: len(l.Jobs), MeanJCT: Figure(mean(completions)), MeanWait: unknown, MaxWait: unknown}
+	summary := &Recorded{Jobs: len(l.Jobs), MeanJCT: Figure(mean(completions)), MeanWait: unknown, MaxWait: unknown, MeanBoundedSlowdown: unknown}
+	if len(slowdowns) == len(completions) {
+		summary.MeanBoundedSlowdown = Figure(mean(slowdowns))
+	}
 	if len(waits) == len(completions) {
 		summary.MeanWait, summary.MaxWait = Figure(mean(waits)), Figure(slices.Max(waits))
 	}
@@ -188,19 +209,26 @@ func (c *Comparison) replayWarning(log *Log) string {
 	if closest == nil || c.Recorded.Close {
 		return ""
 	}
-	cause := strings.Join(log.Doubts, "; ")
-	switch replay := closest.Replay; {
-	case cause != "":
-	case replay.MeanError < -closeMean:
-		cause = "the real cluster had less to give than its full size, as when executors come and go or other work shares it, " +
+	return fmt.Sprintf("No policy comes close to the recorded times: under the nearest, %s, the mean is off by %s and the median job by %s. The likely cause: %s.",
+		closest.Name, closest.Replay.MeanError.signedPercent(), closest.Replay.MedianError.percent(), log.cause(closest.Replay))
+}
+
+// cause names only what could put a replay off in the way that it is.
+func (l *Log) cause(replay *Replay) string {
+	known, tooQuick := l.Doubts, replay.MeanError < -closeMean
+	if tooQuick {
+		known = slices.Concat(known, l.Easier)
+	}
+	switch {
+	case len(known) > 0:
+		return strings.Join(known, "; ")
+	case tooQuick:
+		return "the real cluster had less to give than its full size, as when machines are down or other work shares it, " +
 			"or its jobs spent time outside their tasks"
 	case replay.MeanError > closeMean:
-		cause = "the real cluster was at times larger than this one, or its scheduler was better than these policies"
-	default:
-		cause = "the real scheduler ordered the jobs as none of these policies does"
+		return "the real cluster was at times larger than this one, or its scheduler was better than these policies"
 	}
-	return fmt.Sprintf("No policy comes close to the recorded times: under the nearest, %s, the mean is off by %s and the median job by %s. The likely cause: %s.",
-		closest.Name, closest.Replay.MeanError.signedPercent(), closest.Replay.MedianError.percent(), cause)
+	return "the real scheduler ordered the jobs as none of these policies does"
 }
 
 func (c *Comparison) replayFinding() string {

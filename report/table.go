@@ -168,6 +168,11 @@ func (c *Comparison) replayTable() Table {
 		replayed("median_error", func(s *Score) string { return s.Replay.MedianError.percent() }),
 	}
 	recorded := []string{"recorded", c.Recorded.MeanJCT.String(), "", ""}
+	// A policy's own figures are over all the jobs, so these need a record of each.
+	if c.Recorded.MeanBoundedSlowdown.Known() && c.RecordedMeanJCT.Known() {
+		columns = append(columns, replayed("mean_bounded_slowdown", func(s *Score) string { return s.MeanBoundedSlowdown.String() }))
+		recorded = append(recorded, c.Recorded.MeanBoundedSlowdown.String())
+	}
 	if c.Recorded.MeanWait.Known() && c.RecordedMeanJCT.Known() {
 		columns = append(columns,
 			replayed("mean_wait", func(s *Score) string { return s.MeanWait.String() }),

@@ -23,6 +23,7 @@ func Model() *env.Model {
 	return &env.Model{
 		Name: "rigid", About: "an HPC machine, on which a job takes all its processors at once", Version: 1,
 		Machine: "processor", SizeSetting: "procs", Columns: columns(), Measures: measures(),
+		Lacks:    "nodes, partitions, memory, fair share, advance reservations and downtime",
 		Settings: []settings.Setting{{Name: "procs", Default: strconv.Itoa(defaultProcs), About: "identical processors"}},
 		Configure: func(values *settings.Values) (env.Cluster, error) {
 			return machine{procs: values.Int("procs", 1, maxProcs)}, nil

@@ -23,6 +23,7 @@ func Model() *env.Model {
 		About:   "executors that move between job DAGs; an option is how many",
 		Version: 1,
 		Machine: "executor", SizeSetting: "executors",
+		Lacks:   "executors that come and go, other work on the cluster, and time that jobs spend outside their tasks",
 		Ordered: true,
 		Columns: columns(),
 		Measures: []env.Column{

@@ -86,7 +86,7 @@ func (p Point) withoutPaths(hide func(string) string) (page.Point, error) {
 		records.Settings.Set[key] = hide(value)
 	}
 	if log := records.Log; log != nil {
-		records.Log = &report.Log{Jobs: log.Jobs, Doubts: hideAll(log.Doubts)}
+		records.Log = &report.Log{Jobs: log.Jobs, Doubts: hideAll(log.Doubts), Easier: log.Easier}
 	}
 	records.Runs = slices.Clone(records.Runs)
 	for i, run := range records.Runs {
