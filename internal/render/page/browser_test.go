@@ -22,6 +22,7 @@ func TestThePageInChromium(t *testing.T) {
 	step("navigates", func(t *testing.T, b *browser) { navigates(t, b, small) })
 	step("downloads", func(t *testing.T, b *browser) { downloads(t, b, small) })
 	step("takes touches", func(t *testing.T, b *browser) { takesTouches(t, b, small) })
+	step("ranks no truncated policies", ranksNoTruncatedPolicies)
 	for _, entry := range catalog.Models() {
 		step(entry.Model.Name, func(t *testing.T, b *browser) {
 			fitsEverywhere(t, b, written(t, reportOf(t, catalog.Spec{Env: entry.Model.Name, Jobs: 6}, "random", entry.Baselines[0].Name), maxBytes))
@@ -59,6 +60,18 @@ func explains(t *testing.T, b *browser, page string) {
 	b.click("[data-chart=tail] .legend button")
 	require.EqualValues(t, 2, b.eval("document.querySelectorAll('[data-chart=tail] .series').length"))
 	require.Equal(t, "srpt ", b.text(".panel h3 span"))
+}
+
+func ranksNoTruncatedPolicies(t *testing.T, b *browser) {
+	b.open(written(t, reportOf(t, cutSpec(), "srjf", "stf", "srjf"), maxBytes), 1200)
+	require.Contains(t, b.text("#why"), "neither can be called better")
+	require.NotRegexp(t, "NaN|undefined|Infinity", b.eval("document.querySelector('main').innerHTML"))
+	require.Equal(t, false, b.eval(`[...document.querySelectorAll("#job-list tbody tr")].some(row => row.textContent.includes("≥") && row.querySelector(".better, .worse"))`))
+	b.choose("#second", "2")
+	require.Contains(t, b.text("#why"), "It is better for 0 jobs")
+
+	b.open(written(t, reportOf(t, cutSpec(), "srjf", "stf"), maxBytes), 1200)
+	require.EqualValues(t, 2, b.eval("document.querySelectorAll('#sizes figure').length"))
 }
 
 func navigates(t *testing.T, b *browser, page string) {

@@ -19,8 +19,22 @@ func (r *Report) Charts() map[string]*chart.Chart {
 	if r.Sample.hasRecords() {
 		charts["recorded"] = r.recordedChart()
 	}
+	if cut := r.last().CountCutApart(); cut > 0 {
+		// A plot may be seen without the page's warning.
+		for _, name := range []string{"episodes", "distribution", "tail", "jct-by-size", "slowdown-by-size"} {
+			charts[name].Title += unranked
+		}
+		if cut == len(r.last().Policies)-1 {
+			delete(charts, "ratio-by-size")
+		}
+	}
+	if r.Sweep != "" && slices.ContainsFunc(r.Points, func(p Point) bool { return p.CountCutApart() > 0 }) {
+		charts["sweep"].Title += unranked
+	}
 	return charts
 }
+
+const unranked = " (truncated)"
 
 func (r *Report) lines(of func(policy int) []chart.Point) []chart.Line {
 	var lines []chart.Line
@@ -94,9 +108,16 @@ func (r *Report) sizeCharts() (times, slowdowns, ratios *chart.Chart) {
 			}),
 		}
 	}
+	ratios = bySize("Who gains and who pays", "ratio to "+shorten(r.last().Labels[0], 20), func(own, first class) float64 { return own.completion / first.completion })
+	for policy := range ratios.Lines {
+		// An empty line keeps the others' colours.
+		if r.last().cutApart(policy) {
+			ratios.Lines[policy].Points = nil
+		}
+	}
 	return bySize("Completion time by job size", "mean completion time (s)", func(own, _ class) float64 { return own.completion }),
 		bySize("Slowdown by job size", "mean of completion time / work", func(own, _ class) float64 { return own.slowdown }),
-		bySize("Who gains and who pays", "ratio to "+shorten(r.last().Labels[0], 20), func(own, first class) float64 { return own.completion / first.completion })
+		ratios
 }
 
 func (r *Report) timeCharts() (inSystem, inUse *chart.Chart) {

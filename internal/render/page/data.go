@@ -38,6 +38,8 @@ type policy struct {
 	Completion float64     `json:"completion"`
 	Cost       float64     `json:"cost"`
 	InSystem   [][]float64 `json:"inSystem"`
+	// Cut says that it was truncated at a time of its own, and not at max_time, which is the same for all.
+	Cut bool `json:"cut,omitempty"`
 }
 
 // pack fits the data into so many bytes. The list of jobs comes first, then their stages, and
@@ -112,6 +114,8 @@ func (r *Report) summary(c clock) summary {
 			Name: r.last().Labels[i], Colour: lineColour(i), Jobs: len(result.Jobs), Seconds: (result.End - c.begin).Seconds(),
 			Completion: result.MeanJCT(), Cost: result.Cost, InSystem: [][]float64{},
 		}
+		maxTime, _ := episode.setup.Limits()
+		p.Cut = result.Truncated && (maxTime == 0 || result.End != maxTime)
 		for _, point := range episode.JobsInSystem {
 			p.InSystem = append(p.InSystem, []float64{rounded(point.X, 6), rounded(point.Y, 5)})
 		}

@@ -120,6 +120,27 @@ func TestATruncatedEpisodeHasUnfinishedJobs(t *testing.T) {
 	}
 }
 
+func cutSpec() catalog.Spec {
+	return catalog.Spec{Env: "queues", Set: map[string]string{"max_steps": "2000"}}
+}
+
+func TestPoliciesCutAtDifferentTimesHaveNoRatioPlot(t *testing.T) {
+	r := reportOf(t, cutSpec(), "srjf", "stf")
+	require.NotContains(t, r.Charts(), "ratio-by-size")
+	require.Equal(t, "The slowest jobs (truncated)", r.Charts()["tail"].Title)
+	require.NotContains(t, written(t, r, maxBytes), "Further left is better")
+
+	lines := reportOf(t, cutSpec(), "srjf", "stf", "srjf").Charts()["ratio-by-size"].Lines
+	require.Empty(t, lines[1].Points)
+	require.NotEmpty(t, lines[2].Points)
+
+	spec := smallSpec(t)
+	spec.Set["max_time"] = "5"
+	r = reportOf(t, spec, "fifo", "srpt")
+	require.Contains(t, r.Charts(), "ratio-by-size")
+	require.False(t, r.summary(r.newClock()).Policies[0].Cut)
+}
+
 func TestAHeldOutJobKeepsItsIndex(t *testing.T) {
 	spec := smallSpec(t)
 	spec.Holdout, spec.HeldOut = 0.3, true

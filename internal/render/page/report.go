@@ -70,6 +70,22 @@ func (r *Report) listed() []int {
 	return r.Sample.mostDifferent(order[0], order[min(1, len(order)-1)], maxListed)
 }
 
+// cutApart reports whether a policy has no ratio to the first, since they were truncated at different times.
+func (p Point) cutApart(policy int) bool {
+	s := &p.Policies[policy]
+	return policy > 0 && !s.Ratio.Known() && s.Truncated+p.Policies[0].Truncated > 0
+}
+
+// CountCutApart counts such policies.
+func (p Point) CountCutApart() (count int) {
+	for policy := range p.Policies {
+		if p.cutApart(policy) {
+			count++
+		}
+	}
+	return count
+}
+
 // ranking lists the policies by index, best first. Those that cannot be ranked keep their order.
 func (p Point) ranking() []int {
 	order := make([]int, len(p.Policies))

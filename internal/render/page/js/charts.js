@@ -86,6 +86,10 @@ function describePoint(chart, lines, line, point) {
 
 for (const figure of document.querySelectorAll("figure[data-chart]")) {
   const chart = summary.charts[figure.dataset.chart];
+  if (!chart) {
+    figure.remove();
+    continue;
+  }
   const onClock = "clock" in figure.dataset;
   const svg = addPicture(d3.select(figure), chart.title, () => chart.lines.filter((line) => !state.hidden.has(line.name)));
   addLegend(d3.select(figure), chart.lines);

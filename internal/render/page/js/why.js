@@ -8,6 +8,10 @@ function explainOne(policy) {
 
 function explainPair() {
   const [a, b] = pair().map((policy) => policies[policy]);
+  if (cutApart()) {
+    return `This episode ends at ${moment(a.seconds)} under ${a.name} and at ${moment(b.seconds)} under ${b.name}, since a limit cut it short. ` +
+      "They did different work, so neither can be called better. Only a job that ended under both has a difference.";
+  }
   const both = jobs.filter((job) => !Number.isNaN(difference(job)));
   const change = (part) => {
     const mean = d3.mean(both, (job) => job.under[state.first][part] - job.under[state.second][part]) ?? 0;
