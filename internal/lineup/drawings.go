@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/internal/numeric/parallel"
@@ -43,6 +44,7 @@ func (s *Study) Drawings(ctx context.Context, command string) (*Drawings, error)
 	}
 	report := &page.Report{Command: command, Sweep: s.Sweep, Sample: s.sample, Episodes: make([]page.Episode, len(leaders)), Workload: whole}
 	hide := s.pathHider()
+	report.Show = last.showCommand(hide)
 	for _, point := range s.Points {
 		shown, err := point.withoutPaths(hide)
 		if err != nil {
@@ -72,6 +74,23 @@ func (p Point) wholeWorkload() (*workload.Workload, error) {
 	default:
 		return catalog.Generate(p.Settings.Workload, l.Setup.Size())
 	}
+}
+
+// showCommand is the workload command that lists the same jobs as wholeWorkload.
+func (p Point) showCommand(hide func(string) string) string {
+	given, setup := p.Settings.Workload, p.Lineup.Setup
+	name := hide(given)
+	switch {
+	case given == "":
+		return ""
+	case catalog.IsGenerator(given):
+		// A generator's jobs may depend on the cluster's size.
+		model := setup.Model()
+		return fmt.Sprintf("workload show %s --env %s --set %s=%d", ShellWord(name), model.Name, model.SizeSetting, setup.Size())
+	case catalog.IsGenerator(name) || strings.HasPrefix(name, "-"):
+		name = "./" + name
+	}
+	return "workload show " + ShellWord(name)
 }
 
 // WritePage writes the page.

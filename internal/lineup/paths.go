@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,16 @@ func Shorten(paths []string) *strings.Replacer {
 		pairs = append(pairs, path, short)
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ShellWord quotes an argument for a POSIX shell, if it needs that.
+func ShellWord(arg string) string {
+	if plainWord.MatchString(arg) {
+		return arg
+	}
+	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 }
 
 // Paths lists every text in a study that may name a file that it reads.

@@ -10,9 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/dagym/dagym/internal/command/cli"
 	"github.com/dagym/dagym/internal/file/atomic"
@@ -136,19 +134,13 @@ func (r *Request) draw(ctx context.Context, study *lineup.Study) error {
 	return nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 // commandLine quotes the arguments for a POSIX shell. The page is made to be passed on, so
 // absolute paths lose their folders.
 func (r *Request) commandLine(study *lineup.Study) string {
 	paths := slices.Concat(study.Paths(), r.Configs, r.outputs(), []string{r.Plots})
 	hider, line := lineup.Shorten(paths), "evaluate"
 	for _, arg := range r.Args {
-		arg = text.Printable(hider.Replace(arg))
-		if !plainWord.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		line += " " + arg
+		line += " " + lineup.ShellWord(text.Printable(hider.Replace(arg)))
 	}
 	return line
 }

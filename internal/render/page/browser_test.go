@@ -38,6 +38,7 @@ func explains(t *testing.T, b *browser, page string) {
 	require.Equal(t, "srpt|fifo", b.text("#scores .table:first-of-type tbody span"))
 	require.Contains(t, b.text("#why"), "It is better for 1 job and worse for 1.")
 	require.Equal(t, "Job #1: =1+1", b.text("#job-title"))
+	require.Contains(t, b.text("#job-facts"), "“workload show jobs.json --job index=1 --draw job.svg”")
 	require.Equal(t, "1 + 1|7 + 1", b.text("#job-list tbody tr:first-child td small"))
 	require.Equal(t, "#0|#0", b.text("#job-times td:last-child"))
 

@@ -23,6 +23,7 @@ type summary struct {
 	Machine string `json:"machine"`
 	// Cost names a job's part in the objective, if that is not its completion time.
 	Cost string `json:"cost,omitempty"`
+	Show string `json:"show,omitempty"`
 	// Tick is in seconds.
 	Tick    float64              `json:"tick"`
 	Palette []string             `json:"palette"`
@@ -101,7 +102,7 @@ func compress(value any) (string, error) {
 }
 
 func (r *Report) summary(c clock) summary {
-	s := summary{Ranking: r.last().ranking(), Machine: r.last().Settings.Machine, Tick: c.tick.Seconds(), Charts: map[string]pageChart{}}
+	s := summary{Ranking: r.last().ranking(), Machine: r.last().Settings.Machine, Show: r.Show, Tick: c.tick.Seconds(), Charts: map[string]pageChart{}}
 	if setup := r.Sample.setup; hasOwnCost(setup) {
 		s.Cost = costName(setup.Objective())
 	}

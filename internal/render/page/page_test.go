@@ -39,7 +39,7 @@ func smallSpec(t *testing.T) catalog.Spec {
 func reportOf(t *testing.T, spec catalog.Spec, policies ...string) *Report {
 	setup, err := spec.Open()
 	require.NoError(t, err)
-	r := &Report{Command: hostileName, Sample: NewSample(setup, len(policies), 2)}
+	r := &Report{Command: hostileName, Show: "workload show jobs.json", Sample: NewSample(setup, len(policies), 2)}
 	plan := report.Plan{Setup: setup, Episodes: 2, Each: func(policy int, seed uint64, result env.Result) error {
 		r.Sample.Add(policy, int(seed), result)
 		return nil

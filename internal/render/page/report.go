@@ -15,6 +15,8 @@ import (
 // Report is what a page and its plots are made from.
 type Report struct {
 	Command string
+	// Show is the command that shows the workload, or empty if that has no name.
+	Show string
 	// Sweep names the setting that the points differ in. Without one there is one point.
 	Sweep  string
 	Points []Point

@@ -1,7 +1,8 @@
 // The section on the chosen job.
 function jobFacts(job) {
   return [
-    `It is index=${job.index} in the workload, for “workload show --job index=${job.index}”.`,
+    `It is index=${job.index} in the workload.`,
+    summary.show && `“${summary.show} --job index=${job.index} --draw job.svg” draws it.`,
     `It arrives at ${moment(job.arrival)} with ${seconds(job.work)} of work${shapeOf(job) ? ` in ${count(shapeOf(job).length, "stage")}` : ""}.`,
     job.queue && `Its queue is ${job.queue}.`,
     job.weight !== 1 && `Its weight is ${number(job.weight)}.`,
