@@ -17,8 +17,8 @@ type Model struct {
 	// Machine is what the cluster is made of, such as "executor", and SizeSetting is the
 	// setting that counts them.
 	Machine, SizeSetting string
-	// Lacks lists what holds jobs up on a real cluster and is not modelled. A replay that is too
-	// quick names it as a cause.
+	// Lacks lists what holds jobs up on a real cluster and is not modelled. A replay that is off,
+	// and not too slow, names it as a cause.
 	Lacks string
 	// Ordered says that options are amounts, listed in rising order, and not places.
 	Ordered bool

@@ -17,8 +17,10 @@ type Log struct {
 	Jobs []LoggedJob `json:"jobs"`
 	// Doubts are known ways in which the simulated cluster is not the one that wrote the log.
 	Doubts []string `json:"doubts,omitempty"`
-	// Easier has the known ways in which the replay has it easier, which explain only one that is too quick.
-	Easier []string `json:"easier,omitempty"`
+	// Lacks says what holds jobs up in reality and not in the model.
+	Lacks string `json:"lacks,omitempty"`
+	// HeldOut says that the trace has earlier jobs, which the replay leaves out.
+	HeldOut bool `json:"held_out,omitempty"`
 }
 
 // LoggedJob is a job with a recorded completion time.
@@ -77,7 +79,7 @@ func logOf(setup *env.Setup) *Log {
 	if scenario.Kind != workload.Trace || scenario.Stretch != 0 {
 		return nil
 	}
-	log := &Log{Doubts: doubts(setup), Easier: easier(setup)}
+	log := &Log{Doubts: doubts(setup), Lacks: lacks(setup), HeldOut: scenario.Begin > 0}
 	for id, outcome := range setup.Jobs(0) {
 		if job := outcome.Job; job.Recorded > 0 {
 			log.Jobs = append(log.Jobs, LoggedJob{ID: id, Name: job.Name, Completion: job.Recorded, Wait: job.RecordedWait, Alone: new(outcome.Alone)})
@@ -109,16 +111,13 @@ func doubts(setup *env.Setup) (found []string) {
 	return append(found, setup.Source().Warnings...)
 }
 
-func easier(setup *env.Setup) (found []string) {
-	if setup.Scenario().Begin > 0 {
-		found = append(found, "the jobs before the held-out ones are left out, so nothing queues behind them")
-	}
-	// What another model than the trace's own lacks is beside the point.
+// lacks is empty for another model than the trace's own, which is a cause in itself.
+func lacks(setup *env.Setup) string {
 	origin, model := setup.Workload().Origin, setup.Model()
-	if model.Lacks != "" && (origin == nil || origin.Env == "" || strings.EqualFold(origin.Env, model.Name)) {
-		found = append(found, fmt.Sprintf("the %s model leaves out %s", model.Name, model.Lacks))
+	if model.Lacks == "" || origin != nil && origin.Env != "" && !strings.EqualFold(origin.Env, model.Name) {
+		return ""
 	}
-	return found
+	return fmt.Sprintf("the %s model leaves out %s", model.Name, model.Lacks)
 }
 
 func (c *Comparison) addReplay(j *judge) {
@@ -215,20 +214,19 @@ func (c *Comparison) replayWarning(log *Log) string {
 
 // cause names only what could put a replay off in the way that it is.
 func (l *Log) cause(replay *Replay) string {
-	known, tooQuick := l.Doubts, replay.MeanError < -closeMean
-	if tooQuick {
-		known = slices.Concat(known, l.Easier)
-	}
+	causes := sentences(l.Doubts)
 	switch {
-	case len(known) > 0:
-		return strings.Join(known, "; ")
-	case tooQuick:
-		return "the real cluster had less to give than its full size, as when machines are down or other work shares it, " +
-			"or its jobs spent time outside their tasks"
 	case replay.MeanError > closeMean:
-		return "the real cluster was at times larger than this one, or its scheduler was better than these policies"
+		return cmp.Or(strings.Join(causes, "; "), "the real cluster was at times larger than this one, or its scheduler was better than these policies")
+	case replay.MeanError < -closeMean:
+		if l.HeldOut {
+			causes = append(causes, "the jobs before the held-out ones are left out, so nothing queues behind them")
+		}
+	case len(causes) == 0:
+		causes = append(causes, "the real scheduler ordered the jobs as none of these policies does")
 	}
-	return "the real scheduler ordered the jobs as none of these policies does"
+	return cmp.Or(strings.Join(sentences(causes, l.Lacks), "; "),
+		"the real cluster had less to give than its full size, as when machines are down or other work shares it, or its jobs spent time outside their tasks")
 }
 
 func (c *Comparison) replayFinding() string {

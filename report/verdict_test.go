@@ -123,6 +123,11 @@ func TestAReplayChecksItself(t *testing.T) {
 	require.Regexp(t, `^No policy comes close .* The likely cause: the cluster is too small\.$`, c.Warnings[0])
 }
 
+func TestAnotherOrderMayComeFromWhatTheModelLacks(t *testing.T) {
+	log := &Log{Lacks: "it has no fair share", HeldOut: true}
+	require.Equal(t, "the real scheduler ordered the jobs as none of these policies does; it has no fair share", log.cause(&Replay{MedianError: 1}))
+}
+
 func TestNamesStayTextInEveryFormat(t *testing.T) {
 	c := compared(t, scaled("a", 1), scaled("b|c_1 & 5%\x1b", 0.5))
 	require.Contains(t, c.Text(Markdown), "\n| b\\|c\\_1 &amp; 5%")

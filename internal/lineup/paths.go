@@ -97,7 +97,8 @@ func (p Point) withoutPaths(hide func(string) string) (page.Point, error) {
 		records.Settings.Set[key] = hide(value)
 	}
 	if log := records.Log; log != nil {
-		records.Log = &report.Log{Jobs: log.Jobs, Doubts: hideAll(log.Doubts), Easier: log.Easier}
+		records.Log = new(*log)
+		records.Log.Doubts = hideAll(log.Doubts)
 	}
 	records.Runs = slices.Clone(records.Runs)
 	for i, run := range records.Runs {
