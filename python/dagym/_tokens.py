@@ -1,6 +1,5 @@
 """Keeps a server's token out of specs, pickles and error messages."""
 
-import copy
 import os
 import secrets
 from collections.abc import Mapping
@@ -48,6 +47,27 @@ def _is_stand_in(token: Any) -> bool:
     return isinstance(token, str) and token.startswith(_PREFIX)
 
 
+class TokenlessSpec(EnvSpec):
+    """A spec that hides a token as it is stored.
+
+    Gymnasium's own vectors get a copy of the registered spec, with every keyword put in it.
+    """
+
+    @classmethod
+    def of(cls, spec: EnvSpec) -> "TokenlessSpec":
+        copied = cls(spec.id)
+        for name, value in vars(spec).items():
+            setattr(copied, name, value)
+        return copied
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, hide(value) if name == "kwargs" else value)
+
+    def __eq__(self, other: object) -> bool:
+        # A dataclass equals only its own class, and from_json returns a plain EnvSpec.
+        return isinstance(other, EnvSpec) and vars(self) == vars(other)
+
+
 class HiddenSpec:
     """The attribute spec, which Gymnasium fills with every keyword that it was given."""
 
@@ -55,7 +75,4 @@ class HiddenSpec:
         return None if env is None else vars(env).get("spec")
 
     def __set__(self, env: Any, spec: EnvSpec | None) -> None:
-        if spec is not None:
-            spec = copy.copy(spec)
-            spec.kwargs = hide(spec.kwargs)
-        vars(env)["spec"] = spec
+        vars(env)["spec"] = None if spec is None else TokenlessSpec.of(spec)

@@ -168,7 +168,14 @@ def test_a_token_shows_nowhere(make, tmp_path, monkeypatch):
             make(load=object(), **access)
         shown = [repr(env.spec), env.spec.to_json(), repr(envs.spec), repr(wrapped.spec)]
         shown += [str(pickle.dumps(env)), *traceback.format_exception(caught.value)]
+        for mode in ("sync", "async"):
+            theirs = make(num_envs=2, vectorization_mode=mode, view="padded", **access)
+            theirs.reset(seed=0)
+            theirs.close()
+            shown += [repr(theirs.spec), theirs.spec.to_json(), str(pickle.dumps(theirs.spec))]
+            gymnasium.make_vec(theirs.spec).close()
         assert secret not in "".join(shown)
+        assert env.spec.from_json(env.spec.to_json()) == env.spec
 
         # A copy still gets in: here by itself, and in another process through the variable.
         gymnasium.make(env.spec).close()
