@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -148,4 +149,20 @@ func TestImportDoesNotReadItsEarlierOutput(t *testing.T) {
 	assert.Equal(t, 2, status)
 	assert.Contains(t, text, "out/all.json is in the folder ., so it is both an input and the output")
 	assert.Contains(t, succeed(t, "import jobs.json -o out/all.json"), "2 jobs")
+}
+
+func TestAPatternAfterTheOutputCostsNoFile(t *testing.T) {
+	inScratchFolder(t)
+	for _, name := range []string{"a.json", "a.json.zst"} {
+		succeed(t, "generate chain:jobs=7 -o "+name)
+		succeed(t, "generate chain:jobs=7 -o "+name)
+		for _, line := range []string{"import -o %s jobs.json", "import --output %s jobs.json --max-jobs 1", "import jobs.json -o %s jobs.json", "generate chain -o %s jobs.json"} {
+			status, text := run(t, fmt.Sprintf(line, name))
+			assert.Equal(t, 2, status, text)
+			assert.Contains(t, succeed(t, "show --json "+name), `"jobs": 7`)
+		}
+		assert.Contains(t, succeed(t, "import jobs.json -o "+name), "2 jobs")
+		succeed(t, "import -o new-"+name+" jobs.json")
+		succeed(t, "import -o new-"+name+" jobs.json")
+	}
 }

@@ -1,12 +1,18 @@
 package workload
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/dagym/dagym/internal/command/cli"
+	"github.com/dagym/dagym/internal/file/text"
 	"github.com/dagym/dagym/internal/jobs/format"
 	"github.com/dagym/dagym/internal/jobs/survey"
 	"github.com/dagym/dagym/workload"
@@ -45,7 +51,7 @@ Examples:
 	workload import batch_task.csv --from 86400 --to 90000 --max-tasks 1000 -o hour.json.zst`
 }
 
-func (c *importCommand) Run(flags *Flags) error {
+func (c *importCommand) Run(flags *Flags, line *kong.Context) error {
 	if err := c.Filter.Check(); err != nil {
 		return cli.Usagef("%w", err)
 	}
@@ -57,8 +63,12 @@ func (c *importCommand) Run(flags *Flags) error {
 		return err
 	}
 	var totals survey.Totals
-	var readErr error
+	var readErr, slip error
+	atRisk, written := c.mayBeAnInput(line), sha256.New()
 	err = save(c.Output, func(w io.Writer) error {
+		if atRisk {
+			w = io.MultiWriter(w, written)
+		}
 		err := workload.WriteWithOrigin(w, stream.Origin, func(yield func(*workload.Job) bool) {
 			for job, err := range stream.Jobs() {
 				readErr = err
@@ -68,13 +78,44 @@ func (c *importCommand) Run(flags *Flags) error {
 				totals.Add(job)
 			}
 		})
-		return cmp.Or(readErr, err)
+		if atRisk && err == nil && !hasText(c.Output, written.Sum(nil)) {
+			slip = cli.Usagef("%s holds other jobs, and may be the first file that a pattern after -o fits: "+
+				"name another output, or put -o %[1]s last to replace it", c.Output)
+		}
+		return cmp.Or(readErr, slip, err)
 	})
 	if err != nil {
-		return cmp.Or(readErr, err)
+		return cmp.Or(readErr, slip, err)
 	}
 	cli.PrintWarnings(stream.Warnings)
 	cli.PrintCounts(stream.Skipped, stream.Notes)
 	c.reportWritten(&totals)
 	return nil
+}
+
+// mayBeAnInput reports whether the output is a file with a path right after it, which is what
+// a shell makes of "-o *.json".
+func (c *importCommand) mayBeAnInput(line *kong.Context) bool {
+	info, err := os.Stat(c.Output)
+	if c.Output == "-" || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	for i, step := range line.Path[1:] {
+		if flag := line.Path[i].Flag; flag != nil && flag.Name == "output" && step.Positional != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// hasText reports whether a file's text, unpacked, has the given SHA-256.
+func hasText(path string, sum []byte) bool {
+	file, err := text.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return err == nil && bytes.Equal(hash.Sum(nil), sum)
 }
