@@ -28,6 +28,8 @@ type Entry struct {
 
 	// Workload names the default generator.
 	Workload string
+	// OwnsWorkload makes this the model of that generator, where no model is named.
+	OwnsWorkload bool
 	// Scenario is the default when neither a load nor an interval is given.
 	Scenario              workload.ScenarioKind
 	StreamJobs, BatchJobs int

@@ -41,6 +41,17 @@ func IsGenerator(spec string) bool {
 	return err == nil
 }
 
+// ModelOf names the model that a generator, with or without settings, plays on where none is
+// named. It is empty for the catalog's first.
+func ModelOf(generator string) string {
+	for _, entry := range Models() {
+		if entry.OwnsWorkload && sameGenerator(generator, entry.Workload) {
+			return entry.Model.Name
+		}
+	}
+	return ""
+}
+
 func sameGenerator(a, b string) bool {
 	a, _, _ = strings.Cut(a, ":")
 	b, _, _ = strings.Cut(b, ":")

@@ -11,6 +11,6 @@ func slotsEntry() Entry {
 		Model: slots.Model(), Baselines: slotsrules.Baselines(),
 		Strong: []string{"least-work", "reserve"},
 
-		Workload: "queries", Scenario: workload.Stream, StreamJobs: 500, BatchJobs: 20, Load: 0.9,
+		Workload: "queries", OwnsWorkload: true, Scenario: workload.Stream, StreamJobs: 500, BatchJobs: 20, Load: 0.9,
 	}
 }

@@ -20,7 +20,7 @@ const maxSettingsFile = 64 << 20
 type Spec struct {
 	// Benchmark names a frozen scenario, which fills in the fields from Env to Set.
 	Benchmark string
-	// Env is the model. By default it is the workload's origin, or else the catalog's first.
+	// Env is the model. By default it is the workload's origin or the generator's own, or else the catalog's first.
 	Env string
 	// Workload is a generator, with settings after colons, or the path of a file or folder.
 	Workload string
@@ -115,6 +115,7 @@ func (s Spec) Preload() (Spec, error) {
 			s.Set = withDefaults(s.Set, origin.Set)
 		}
 	}
+	s.Env = cmp.Or(s.Env, ModelOf(s.Workload))
 	s.preloaded = s.preloaded || s.Benchmark != "" || s.Inline != nil
 	return s, nil
 }

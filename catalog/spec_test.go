@@ -91,3 +91,16 @@ func TestAnOriginGivesWayToWhatIsGiven(t *testing.T) {
 		assert.Equal(t, want, setup.Model().Name+" "+strconv.Itoa(setup.Size()))
 	}
 }
+
+func TestAGeneratorMayChooseItsModel(t *testing.T) {
+	for name, want := range map[string]string{"queries:width=4": "slots", "Parallel:seed=1": "rigid", "chain": "", "hpc": "", "queries.json": ""} {
+		assert.Equal(t, want, catalog.ModelOf(name), name)
+	}
+	for want, spec := range map[string]catalog.Spec{
+		"slots": {Workload: "queries:jobs=9"}, "rigid": {Workload: "parallel:jobs=9"}, "spark": {Workload: "queries:jobs=9", Env: "spark"},
+	} {
+		setup, err := spec.Open()
+		require.NoError(t, err)
+		assert.Equal(t, want, setup.Model().Name)
+	}
+}

@@ -166,3 +166,11 @@ func TestAPatternAfterTheOutputCostsNoFile(t *testing.T) {
 		succeed(t, "import -o new-"+name+" jobs.json")
 	}
 }
+
+func TestAGeneratorKeepsItsModel(t *testing.T) {
+	inScratchFolder(t)
+	succeed(t, "generate queries:jobs=9 -o q.json")
+	assert.Contains(t, succeed(t, "show q.json"), "on slots")
+	assert.Contains(t, succeed(t, "show queries:jobs=9"), "on slots")
+	assert.Contains(t, succeed(t, "show parallel:jobs=99 --set procs=8"), "on rigid with 8 ")
+}

@@ -54,6 +54,9 @@ func (c *generateCommand) Run(flags *Flags) error {
 	if err != nil {
 		return err
 	}
+	if model := catalog.ModelOf(name); w.Origin == nil && model != "" {
+		w.Origin = &workload.Origin{Env: model}
+	}
 	if err := save(c.Output, func(out io.Writer) error { return workload.WriteWithOrigin(out, w.Origin, slices.Values(w.Jobs)) }); err != nil {
 		return err
 	}

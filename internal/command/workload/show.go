@@ -128,9 +128,9 @@ func (c *showCommand) source() (*workload.Workload, iter.Seq2[*workload.Job, err
 	}, nil
 }
 
-// generate gives a generator the size of the cluster, if one is named, since its jobs may follow it.
+// generate gives a generator the size of the cluster, if its model is known, since its jobs may follow it.
 func (c *showCommand) generate() (*workload.Workload, error) {
-	if c.Env == "" {
+	if c.Env == "" && catalog.ModelOf(c.Path) == "" {
 		return catalog.Generate(c.Path, 0)
 	}
 	setup, err := catalog.Spec{Env: c.Env, Set: c.Set, Workload: c.Path}.Open()
