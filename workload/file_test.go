@@ -78,6 +78,7 @@ func TestBadFiles(t *testing.T) {
 		file("{}"):                               "job 0: has no stages",
 		file(`{"arrival": -1}`):                  "line 2: job 0: arrival: -1 is not a time from 0 to 1e+10 seconds",
 		file(`{"weight": 0}`):                    "line 2: job 0: weight: is 0; it must be from 1e-06 to 1e+06",
+		`{"origin": {"warnings": "a"}}`:          "line 1: origin: warnings: is",
 		`{"origin": {"set": {}}}`:                "line 1: origin: lacks env",
 		file(`{"stages": 3}`):                    "line 2: job 0: stages: is 3; it must be a list",
 		strings.TrimSuffix(stage(""), "}]}]}\n"): place + "the file is cut off",

@@ -38,7 +38,9 @@ func Read(r io.Reader) (*Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.Origin = origin
+	if origin != nil {
+		w.Origin, w.Warnings = origin, slices.Clone(origin.Warnings)
+	}
 	return w, nil
 }
 
@@ -84,21 +86,36 @@ func (d *decoder) format() error {
 
 func (d *decoder) origin() (*Origin, error) {
 	origin := &Origin{}
-	err := d.object([]string{"env", "set"}, func(key string) (err error) {
-		if key == "env" {
+	err := d.object([]string{"env", "set", "warnings"}, func(key string) (err error) {
+		switch key {
+		case "env":
 			origin.Env, err = d.text()
-		} else {
+		case "set":
 			origin.Set, err = d.settings()
+		default:
+			origin.Warnings, err = d.warnings()
 		}
 		return within(key, err)
 	})
-	if err == nil && origin.Env == "" {
+	if err == nil && origin.Env == "" && (origin.Set != nil || origin.Warnings == nil) {
 		err = errors.New("lacks env, the name of a model")
 	}
 	return origin, err
 }
 
-const maxSettings = 1000
+const maxSettings, maxWarnings, maxWarningLength = 1000, 100, 500
+
+// warnings reads each as one line of plain text, since it will be shown as dagym's own words.
+func (d *decoder) warnings() ([]string, error) {
+	count := 0
+	return list(d, func() (string, error) {
+		if count++; count > maxWarnings {
+			return "", fmt.Errorf("is past the limit of %d warnings", maxWarnings)
+		}
+		warning, err := d.text()
+		return fmt.Sprintf("%.*s", maxWarningLength, text.Printable(warning)), err
+	})
+}
 
 // settings reads each value as the text that --set would be given.
 func (d *decoder) settings() (map[string]string, error) {

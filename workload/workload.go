@@ -18,7 +18,7 @@ type Workload struct {
 	Notes map[string]int
 	// Warnings are what a reader has to tell besides, such as that a file was cut off.
 	Warnings []string
-	// Origin is nil unless the jobs come from a known kind of cluster.
+	// Origin is nil unless something is known of where the jobs come from.
 	Origin *Origin
 	// Past has, for held-out jobs, those that they were split from: all that history may know.
 	Past []*Job
@@ -26,8 +26,11 @@ type Workload struct {
 
 // Origin is the model and the settings that a workload plays with where none are given.
 type Origin struct {
-	Env string            `json:"env"`
+	// Env is empty if the origin has only warnings.
+	Env string            `json:"env,omitempty"`
 	Set map[string]string `json:"set,omitempty"`
+	// Warnings are those of an import that bear on results. Read makes them the workload's.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // New checks the jobs and sorts them by arrival, keeping the order of equals.

@@ -174,3 +174,29 @@ func TestAGeneratorKeepsItsModel(t *testing.T) {
 	assert.Contains(t, succeed(t, "show queries:jobs=9"), "on slots")
 	assert.Contains(t, succeed(t, "show parallel:jobs=99 --set procs=8"), "on rigid with 8 ")
 }
+
+func TestAnImportKeepsItsWarnings(t *testing.T) {
+	inScratchFolder(t)
+	require.NoError(t, os.Mkdir("private", 0o700))
+	for name, text := range map[string]string{
+		"log.swf":        "1 0 0 10 4" + strings.Repeat(" -1", 13) + "\n",
+		"private/a.json": twoJobs, "private/b.json": twoJobs[:90], "private/notes.txt": "Ours.",
+		"odd.json": strings.Replace(twoJobs, `"jobs"`, `"origin": {"warnings": ["a\u001b[2J\nb"]}, "jobs"`, 1),
+	} {
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
+	}
+	for input, want := range map[string]string{
+		"log.swf":  "the log does not state the size of its machine",
+		"private":  "the import could not read 1 of its files",
+		"odd.json": `a\x1b[2J\nb`,
+	} {
+		succeed(t, "import "+input+" -o once.json")
+		succeed(t, "import once.json -o twice.json")
+		shown := succeed(t, "show twice.json")
+		assert.Contains(t, shown, "warning: twice.json: "+want)
+		assert.Equal(t, 1, strings.Count(shown, "warning:"), shown)
+		stored, err := os.ReadFile("twice.json")
+		require.NoError(t, err)
+		assert.NotContains(t, string(stored), input)
+	}
+}

@@ -123,7 +123,12 @@ func (o *opener) forgive(path string, err error) error {
 		return err
 	case errors.As(err, &unknownError{}):
 		o.passOver(path, "file_unknown", err)
+		// A stray file costs no jobs, but one that cannot be unpacked may be a log.
+		if errors.Is(err, text.ErrUnsupported) || errors.Is(err, text.ErrCutOff) {
+			o.unread++
+		}
 	default:
+		o.unread++
 		o.passOver(path, "file_unusable", err)
 	}
 	return nil

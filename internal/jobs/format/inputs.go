@@ -28,7 +28,7 @@ func (o *opener) settle() {
 		}
 	}
 	if len(formats) > 1 {
-		o.Warnings = append(o.Warnings, "merged inputs of several formats: "+strings.Join(formats, ", "))
+		o.warnOfAll("merged inputs of several formats: " + strings.Join(formats, ", "))
 	}
 	o.inputs = slices.DeleteFunc(o.inputs, func(in input) bool { return in.Jobs == nil })
 	o.keepNamesApart()
@@ -69,6 +69,7 @@ func (s *Stream) addCounts(in input) {
 	}
 	for _, warning := range in.Warnings {
 		s.Warnings = append(s.Warnings, in.path+": "+warning)
+		s.lasting = append(s.lasting, warning)
 	}
 }
 

@@ -22,6 +22,10 @@ var native = trace.Format{
 		if err != nil {
 			return nil, err
 		}
-		return &trace.Trace{Jobs: slices.Values(w.Jobs), Origin: w.Origin}, nil
+		found := &trace.Trace{Jobs: slices.Values(w.Jobs), Warnings: w.Warnings}
+		if w.Origin != nil && w.Origin.Env != "" {
+			found.Origin = w.Origin
+		}
+		return found, nil
 	},
 }

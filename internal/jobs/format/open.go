@@ -44,6 +44,8 @@ func Names() []string {
 // unknownError is a file that no reader takes. In a folder it is counted apart from a damaged one.
 type unknownError struct{ error }
 
+func (e unknownError) Unwrap() error { return e.error }
+
 type opener struct {
 	*Stream
 	options  trace.Options

@@ -22,6 +22,10 @@ type Stream struct {
 	name   string
 	filter Filter
 	inputs []input
+	// lasting has the warnings that bear on results, without paths, and unread counts the damaged
+	// or refused files of folders.
+	lasting []string
+	unread  int
 }
 
 // Collect holds all the jobs in memory.
