@@ -65,11 +65,14 @@ func isCompacted(name string) bool { return slices.Contains(strings.Split(name, 
 type reader struct {
 	*trace.Trace
 	application *application
+	// rolled says that the files' names are those of a log that Databricks rolls, and partial
+	// that a warning has told of missing parts.
+	rolled, partial bool
 }
 
-func newReader() reader {
+func newReader() *reader {
 	result := trace.New()
-	return reader{result, newApplication(result.Skipped)}
+	return &reader{Trace: result, application: newApplication(result.Skipped)}
 }
 
 func readFile(source *text.File, _ trace.Options) (*trace.Trace, error) {
@@ -77,7 +80,9 @@ func readFile(source *text.File, _ trace.Options) (*trace.Trace, error) {
 		return nil, errCompacted
 	}
 	r := newReader()
+	r.rolled = databricksName.MatchString(source.Name())
 	if name := source.Name(); partOf(name) != "" && partNamed(name).time != present {
+		r.partial = true
 		r.Warnings = append(r.Warnings, "this is a part of a rolling log, and read alone it lacks the jobs that reach into other parts: "+
 			"give the log's folder, or all its parts")
 	}
@@ -118,7 +123,9 @@ func readParts(folder fs.FS, names []string) (*trace.Trace, error) {
 	})
 	r, next := newReader(), 1
 	for _, p := range parts {
+		r.rolled = p.time != ""
 		if p.number > next {
+			r.partial = true
 			r.Warnings = append(r.Warnings, fmt.Sprintf("part %d of the rolling log is missing, so its events are lost", next))
 		}
 		next = p.number + 1
@@ -146,7 +153,7 @@ func partNamed(name string) part {
 	return part{name: name, time: cmp.Or(databricksName.FindStringSubmatch(name)[1], present)}
 }
 
-func (r reader) readPart(folder fs.FS, p part) error {
+func (r *reader) readPart(folder fs.FS, p part) error {
 	source, err := text.OpenIn(folder, p.name)
 	if err != nil {
 		return err
@@ -158,7 +165,7 @@ func (r reader) readPart(folder fs.FS, p part) error {
 	return errors.Join(r.read(source, what), source.Close())
 }
 
-func (r reader) read(source *text.File, what string) error {
+func (r *reader) read(source *text.File, what string) error {
 	for line, err := range source.Lines(maxLine) {
 		switch {
 		case errors.Is(err, text.ErrCutOff):
@@ -172,8 +179,19 @@ func (r reader) read(source *text.File, what string) error {
 	return nil
 }
 
-func (r reader) finish() (*trace.Trace, error) {
+// lacksBeginning reports whether the application's start is missing, and the log is a later part
+// by its name or by the ids of its Spark jobs, which count from 0.
+func (r *reader) lacksBeginning() bool {
 	a := r.application
+	return a.identity == "" && (r.rolled || len(a.sparkJobs) > 0 && a.sparkJobs[0] == nil)
+}
+
+func (r *reader) finish() (*trace.Trace, error) {
+	a := r.application
+	if !r.partial && r.lacksBeginning() {
+		r.Warnings = append(r.Warnings, "the log lacks its beginning, so the jobs that began earlier are missing: "+
+			"if it was rolled, give the log's folder, or all its parts")
+	}
 	jobs := a.jobs()
 	for _, job := range jobs {
 		if err := job.Check(); err != nil {

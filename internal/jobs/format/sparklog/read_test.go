@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -183,6 +184,26 @@ func TestAPartOfARollingLogGivenAlone(t *testing.T) {
 	whole, err := read("compact")
 	require.NoError(t, err)
 	assert.Empty(t, whole.Warnings)
+}
+
+func TestALogThatLacksItsBeginning(t *testing.T) {
+	const start = `{"Event":"SparkListenerApplicationStart","App ID":"app-1","Timestamp":1}` + "\n"
+	first := oneStage(taskEnd(0, 0, 0, 9))
+	later := jobStart(1, 2000, "", listed(1, 2, "")) + taskEnd(1, 0, 0, 9) + succeeded(1)
+	for _, c := range []struct {
+		name, text string
+		warnings   int
+	}{{"eventlog", first, 1}, {"eventlog.gz", later, 1}, {"renamed", later, 1}, {"events_2_app", later, 1}, {"eventlog", start + later, 0}} {
+		source, err := text.OpenIn(fstest.MapFS{c.name: {Data: []byte(c.text)}}, c.name)
+		require.NoError(t, err)
+		result, err := readFile(source, trace.Options{})
+		require.NoError(t, errors.Join(err, source.Close()))
+		assert.Len(t, result.Warnings, c.warnings, c.name)
+	}
+	const older = "eventlog-2023-11-14--22-00"
+	result, err := readParts(fstest.MapFS{older: {Data: []byte(first)}, "eventlog": {Data: []byte(later)}}, []string{older, "eventlog"})
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(result.Warnings, ""), "lacks its beginning")
 }
 
 func TestACycleIsRefused(t *testing.T) {
