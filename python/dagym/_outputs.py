@@ -1,6 +1,7 @@
 """Writes the files of evaluate, whole or not at all, and never over other data."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,12 @@ from typing import Any
 
 PathName = str | os.PathLike[str]
 
-_HEAD_BYTES = 64
+_HEAD_BYTES = 4096
+# How each output begins, as in the Go package format.
+_STARTS = {
+    "report": re.compile(rb"<!doctype html>.*<title>dagym: ", re.DOTALL),
+    "jobs_csv": re.compile(rb"policy,seed,job,name,arrival,start,finish\b"),
+}
 
 
 def check_outputs(
@@ -39,9 +45,8 @@ def _check(keyword: str, name: PathName, inputs: list[str]) -> None:
     if not path.stat().st_mode & 0o200:
         raise ValueError(f"{keyword}: {name} is read-only")
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf").lower()
-    is_page = head.startswith(b"<!doctype html") or path.suffix.lower() == ".html"
-    if head and not (is_page if keyword == "report" else head.startswith(b"policy")):
+        head = file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+    if head and not _STARTS[keyword].match(head):
         raise ValueError(f"{keyword}: {name} holds something else, such as a log; it is kept")
 
 

@@ -130,6 +130,20 @@ def test_no_output_replaces_other_data(tmp_path):
     assert sorted(tmp_path.iterdir()) == [log, protected]
 
 
+def test_an_output_replaces_only_its_own_kind(tmp_path):
+    outputs = {"jobs_csv": tmp_path / "jobs.csv", "report": tmp_path / "page.html"}
+    for _ in range(2):
+        dagym.evaluate(**outputs, **SMALL)
+        flags = ["--jobs-csv", outputs["jobs_csv"], "--report", outputs["report"]]
+        go_evaluate("--policy=fair", "--jobs=3", "--episodes=1", *flags)
+    for keyword, path in outputs.items():
+        for text in ("policy = 3", "policy,owner", "<!doctype html><title>Ours</title>"):
+            path.write_text(text)
+            with pytest.raises(ValueError, match="something else"):
+                dagym.evaluate(**{keyword: path}, **SMALL)
+            assert path.read_text() == text
+
+
 def test_a_measure_of_ones_own_is_paired_like_the_mean():
     def own_mean(record):
         _, arrival, _, finish = record["jobs"].T

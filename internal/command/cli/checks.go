@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/dagym/dagym/internal/jobs/format"
 )
 
 func isBlank(value string) bool { return strings.TrimSpace(value) == "" }
@@ -43,6 +45,22 @@ func checkNoneDropped(line *kong.Context) error {
 		seen[flag] = true
 		if list, ok := line.FlagValue(flag).([]string); ok && slices.ContainsFunc(list, isBlank) {
 			return fmt.Errorf("--%s has an empty value in its list", flag.Name)
+		}
+	}
+	return nil
+}
+
+// outputs has the kind of file that each flag of such a name writes.
+var outputs = map[string]format.Output{"jobs-csv": format.JobsTable, "report": format.Page, "trace": format.ChromeTrace}
+
+// checkNothingLost refuses an output that would replace a file of another kind.
+func checkNothingLost(line *kong.Context) error {
+	for _, flag := range line.Flags() {
+		kind, isOutput := outputs[flag.Name]
+		if path, isText := line.FlagValue(flag).(string); isOutput && isText {
+			if err := kind.CheckReplaces(path); err != nil {
+				return fmt.Errorf("--%s: %w", flag.Name, err)
+			}
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func parse(name, description string, flags any, args []string) (*kong.Context, e
 	if err != nil {
 		return nil, Usagef("%w (see %s --help)", err, name)
 	}
-	if err := checkNoneDropped(command); err != nil {
+	if err := cmp.Or(checkNoneDropped(command), checkNothingLost(command)); err != nil {
 		return nil, usageError{err}
 	}
 	return command, nil

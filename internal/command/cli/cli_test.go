@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 
@@ -48,4 +50,30 @@ func TestWorkers(t *testing.T) {
 	assert.Equal(t, runtime.GOMAXPROCS(0), workers)
 	_, err = Workers(-1)
 	assert.EqualError(t, err, "--workers is -1; it must be from 1 to 4096")
+}
+
+func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old")
+	for _, c := range []struct{ text, replacedBy string }{
+		{"policy,seed,job,name,arrival,start,finish,load\n", "jobs-csv"},
+		{"<!doctype html>\n<html>\n<title>dagym: policies on the spark model</title>", "report"},
+		{`{"displayTimeUnit":"ms","traceEvents":[]}`, "trace"},
+		{"", "any"},
+		{"policy = 3\n", ""},
+		{"<!doctype html>\n<title>Ours</title>", ""},
+		{`{"format": "dagym.workload/1", "jobs": []}`, ""},
+		{"\x10\x00\x00\x00\x00\x00\x00\x00" + `{"__metadata__":`, ""},
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(c.text), 0o600))
+		for name := range outputs {
+			for _, args := range [][]string{{"--" + name, path}, {"--config", configFile(t, name+": "+path)}} {
+				var flags struct {
+					Common
+					JobsCSV, Report, Trace string
+				}
+				err := Parse("test", &flags, args)
+				assert.Equal(t, c.replacedBy == name || c.replacedBy == "any", err == nil, "%v over %q: %v", args, c.text, err)
+			}
+		}
+	}
 }

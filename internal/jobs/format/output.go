@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/dagym/dagym/internal/file/atomic"
@@ -57,6 +58,34 @@ func checkReplacing(path string, info os.FileInfo, inputs []string) error {
 		return fmt.Errorf("%s holds a cluster's log or trace, and would be overwritten: write elsewhere", path)
 	}
 	return nil
+}
+
+// Output is a kind of file that evaluate writes.
+type Output struct {
+	name string
+	// start fits the head of such a file, from any release.
+	start *regexp.Regexp
+}
+
+// The kinds of output. python/dagym/_outputs.py knows the first two in the same way.
+var (
+	JobsTable   = Output{"table of jobs", regexp.MustCompile(`^policy,seed,job,name,arrival,start,finish\b`)}
+	Page        = Output{"report", regexp.MustCompile(`(?s)^<!doctype html>.*<title>dagym: `)}
+	ChromeTrace = Output{"Chrome trace", regexp.MustCompile(`^\{"displayTimeUnit":"ms","traceEvents":`)}
+)
+
+// CheckReplaces refuses to let an output replace a file that is neither empty nor of its kind.
+func (o Output) CheckReplaces(path string) error {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // There is nothing to lose, and writing will tell of any fault.
+	}
+	if source, err := text.Open(path); err == nil {
+		defer func() { _ = source.Close() }()
+		if head, _ := source.Head(); o.start.Match(head) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is no %s from dagym, and would be overwritten: remove it, or write elsewhere", path, o.name)
 }
 
 // IsWorkloadFile reports whether a regular file begins as a workload file does.
