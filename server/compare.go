@@ -112,7 +112,7 @@ func (r *record) outcome(id int) (env.Outcome, error) {
 	}
 	outcome := env.Outcome{
 		Work: timeOf(r.Jobs.at(id, workColumn)), Arrival: timeOf(arrival), Start: timeOf(start), Finish: timeOf(finish),
-		Weight: r.JobTerms.at(id, weightColumn), Deadline: timeOf(r.JobTerms.at(id, deadlineColumn)), Alone: timeOf(r.JobTerms.at(id, aloneColumn)),
+		Weight: r.JobTerms.at(id, weightColumn), Deadline: timeOf(arrival + r.JobTerms.at(id, deadlineColumn)), Alone: timeOf(r.JobTerms.at(id, aloneColumn)),
 	}
 	if len(r.JobQueues) == r.Jobs.Shape[0] {
 		outcome.Job = &workload.Job{Queue: r.JobQueues[id]}

@@ -77,7 +77,7 @@ func newRecord(seed uint64, setup *env.Setup, result env.Result) *record {
 		Jobs: newMatrix(len(result.Jobs), jobColumns), JobTerms: newMatrix(len(result.Jobs), termColumns),
 	}
 	for id, job := range result.Jobs {
-		deadline := job.Deadline.Seconds()
+		deadline := (job.Deadline - job.Arrival).Seconds()
 		if job.Deadline == workload.Never {
 			deadline = math.Inf(1)
 		}

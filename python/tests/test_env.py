@@ -274,8 +274,9 @@ def test_finish_times_weights_and_deadlines_give_the_objective(make):
     infos = [step[4] for step in steps]
     ends = {j: t for i in infos for j, t in zip(i["finished"], i["finish_times"], strict=True)}
     weights, deadlines, _ = env.record()["job_terms"].T
-    assert (first["weight"], first["arrival"] + first["deadline"]) == (weights[0], deadlines[0])
-    tardiness = sum(weights[job] * max(0, end - deadlines[job]) for job, end in ends.items())
+    assert (first["weight"], first["deadline"]) == (weights[0], deadlines[0])
+    due = env.record()["jobs"][:, 1] + deadlines
+    tardiness = sum(weights[job] * max(0, end - due[job]) for job, end in ends.items())
     assert tardiness > 0
     assert -sum(step[1] for step in steps) == pytest.approx(tardiness)
 

@@ -207,3 +207,13 @@ def test_a_benchmark_puts_its_tuned_baselines_first():
     listed = next(b for b in dagym.benchmarks() if not b["needs_data"])
     result = dagym.evaluate({"mine": "random"}, benchmark=listed["name"], episodes=1)
     assert [row["name"] for row in result.json["policies"]] == [*listed["baselines"], "mine"]
+
+
+def one_stage_jobs(**terms):
+    jobs = [{"arrival": t, "stages": [{"tasks": 1, "duration": 9}], **terms} for t in (0, 100)]
+    return {"workload": {"format": "dagym.workload/1", "jobs": jobs}, "scenario": "trace"}
+
+
+def test_a_deadline_counts_from_the_arrival():
+    result = dagym.evaluate(**one_stage_jobs(deadline=5), baselines=["fair"], episodes=1)
+    assert result.jobs["deadline"].tolist() == [5, 5]
