@@ -26,6 +26,26 @@ type choice struct {
 	LoadRange []float64 `json:"load_range"`
 	SizeRange []int     `json:"size_range"`
 	Workloads []share   `json:"workloads"`
+
+	// rate is nil until the choice has been changed.
+	rate *rate
+}
+
+// rate is how fast jobs arrive, as it was last given. It rests while a scenario is played that it
+// was not meant for.
+type rate struct {
+	interval, load *float64
+	loadRange      []float64
+	givenFor       workload.ScenarioKind
+}
+
+func (p *rate) holdsIn(kind workload.ScenarioKind) bool {
+	return kind == workload.Stream || kind == p.givenFor || kind.Replays() && p.givenFor.Replays()
+}
+
+// kind is the scenario, which with a rate is a stream by default.
+func (c *choice) kind() workload.ScenarioKind {
+	return cmp.Or(workload.ScenarioKind(strings.ToLower(valueOf(c.Scenario))), workload.Stream)
 }
 
 // share is one workload of a mix.
@@ -40,9 +60,14 @@ func (c choice) with(change *choice, sizeSetting string) choice {
 	if change.Workload != nil || change.Workloads != nil {
 		c.Workload, c.Workloads = change.Workload, change.Workloads
 	}
-	leavesStream := change.Scenario != nil && !strings.EqualFold(*change.Scenario, string(workload.Stream))
-	if change.Interval != nil || change.Load != nil || change.LoadRange != nil || leavesStream {
-		c.Interval, c.Load, c.LoadRange = change.Interval, change.Load, change.LoadRange
+	c.rate = cmp.Or(c.rate, &rate{c.Interval, c.Load, c.LoadRange, c.kind()})
+	c.Scenario, c.Jobs = cmp.Or(change.Scenario, c.Scenario), cmp.Or(change.Jobs, c.Jobs)
+	if change.Interval != nil || change.Load != nil || change.LoadRange != nil {
+		c.rate = &rate{change.Interval, change.Load, change.LoadRange, c.kind()}
+	}
+	c.Interval, c.Load, c.LoadRange = nil, nil, nil
+	if c.rate.holdsIn(c.kind()) {
+		c.Interval, c.Load, c.LoadRange = c.rate.interval, c.rate.load, c.rate.loadRange
 	}
 	c.Set = neverNil(c.Set)
 	if change.Set[sizeSetting] != nil || change.SizeRange != nil {
@@ -50,7 +75,6 @@ func (c choice) with(change *choice, sizeSetting string) choice {
 		c.SizeRange = change.SizeRange
 	}
 	maps.Copy(c.Set, change.Set)
-	c.Scenario, c.Jobs = cmp.Or(change.Scenario, c.Scenario), cmp.Or(change.Jobs, c.Jobs)
 	c.Holdout, c.HeldOut, c.Split = cmp.Or(change.Holdout, c.Holdout), cmp.Or(change.HeldOut, c.HeldOut), cmp.Or(change.Split, c.Split)
 	return c
 }

@@ -45,6 +45,23 @@ func TestChangesLastAndOldOnesAreFreed(t *testing.T) {
 	s.awaitEmpty(t)
 }
 
+func TestARateOutlastsAnotherScenario(t *testing.T) {
+	loadIn := func(c client, scenario string) any {
+		return c.call("reset", object{"seed": 1, "each": []object{{"scenario": scenario}}}).Load.([]any)[0]
+	}
+	for _, keys := range []object{{"load": 0.9}, {"interval": 7}, {"load_range": []float64{0.2, 0.3}}} {
+		c := newClient(t, object{"workload": "chain:jobs=5", "jobs": 3}, keys)
+		before := c.call("reset", object{"seed": 1}).Load.([]any)[0]
+		assert.NotEqual(t, before, loadIn(c, "batch"))
+		assert.NotEqual(t, before, loadIn(c, "trace"))
+		assert.Equal(t, before, loadIn(c, "stream"))
+	}
+	c := newClient(t, object{"workload": "parallel:jobs=50", "scenario": "trace", "load": 0.3})
+	loadIn(c, "batch")
+	c.fails(badRequest, "do not apply to a batch", "reset", object{"each": []object{{"load": 0.5}}})
+	assert.InEpsilon(t, 0.3, loadIn(c, "trace"), 1e-3)
+}
+
 func TestVariedEpisodesAreThoseThatTrainDraws(t *testing.T) {
 	variety := catalog.Variety{
 		LoadRange: []float64{0.2, 0.9}, SizeRange: []int{5, 40},
