@@ -51,7 +51,7 @@ func (set *envSet) populate(n int, changes []*choice, replaced *envSet) error {
 	for i := range set.slots {
 		set.slots[i] = &slot{index: i, origin: set.seed + uint64(i), next: set.made}
 	}
-	sources, err := set.openChanges(set.slots, changes)
+	sources, err := set.openChanges(set.slots, nil, changes)
 	if err != nil {
 		return err
 	}
@@ -65,9 +65,9 @@ func (set *envSet) populate(n int, changes []*choice, replaced *envSet) error {
 	return err
 }
 
-// openChanges returns the source that each slot would have after its change, or after the only
-// one. Equal changes share a source.
-func (set *envSet) openChanges(slots []*slot, changes []*choice) ([]*source, error) {
+// openChanges returns the source that each slot would have after the common change, which may be
+// nil, and then its own or the only one. Equal changes share a source.
+func (set *envSet) openChanges(slots []*slot, common *choice, changes []*choice) ([]*source, error) {
 	if changes != nil && len(changes) != 1 && len(changes) != len(slots) {
 		return nil, oneEach("each", len(changes), slots)
 	}
@@ -79,13 +79,16 @@ func (set *envSet) openChanges(slots []*slot, changes []*choice) ([]*source, err
 	sources := make([]*source, len(slots))
 	for i, s := range slots {
 		sources[i] = s.next
-		if changes == nil || changes[i%len(changes)] == nil {
+		var change *choice
+		if changes != nil {
+			change = changes[i%len(changes)]
+		}
+		if change == nil && common == nil {
 			continue
 		}
-		change := changes[i%len(changes)]
 		at := slices.IndexFunc(known, func(o opened) bool { return o.from == s.next && reflect.DeepEqual(o.change, change) })
 		if at < 0 {
-			changed, err := s.next.changed(set.server, change)
+			changed, err := s.next.changed(set.server, common, change)
 			if err != nil {
 				return nil, fmt.Errorf("environment %d: %w", s.index, err)
 			}

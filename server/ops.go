@@ -16,7 +16,7 @@ var ops = map[string]op{
 		"load_range", "size_range", "workloads", "each",
 		"n", "seed", "threads", "max_episode_steps", "autoreset", "repair", "options", "packed", "flat", "trace",
 	}},
-	"reset":    {run: (*connection).reset, keys: []string{"envs", "seed", "seeds", "each"}},
+	"reset":    {run: (*connection).reset, keys: []string{"envs", "seed", "seeds", "change", "each"}},
 	"step":     {run: (*connection).step, keys: []string{"envs", "actions"}},
 	"observe":  {run: (*connection).observe, keys: []string{"envs"}},
 	"options":  {run: (*connection).options, keys: []string{"envs", "candidates"}},

@@ -11,6 +11,7 @@ type request struct {
 	protocol *int
 
 	choice
+	change                               *choice
 	each                                 []*choice
 	env, benchmark, autoreset            string
 	n, threads, maxEpisodeSteps          *int
@@ -83,6 +84,8 @@ func (r *request) field(key string) (into any, want string) {
 		return &r.SizeRange, "a list of two whole numbers"
 	case "workloads":
 		return &r.Workloads, "a list of maps, each with a workload and its weight"
+	case "change":
+		return &r.change, "a map with keys of make, each of the type that make takes"
 	case "each":
 		return &r.each, "a list of maps with keys of make, each of the type that make takes"
 	case "threads":

@@ -17,9 +17,10 @@ func (c *connection) reset(r *request) error {
 	case r.seeds != nil && len(r.seeds) != len(slots):
 		return oneEach("seeds", len(r.seeds), slots)
 	}
-	if r.each != nil {
+	changes := r.change != nil || r.each != nil
+	if changes {
 		defer set.closeUnused()
-		sources, err := set.openChanges(slots, r.each)
+		sources, err := set.openChanges(slots, r.change, r.each)
 		if err != nil {
 			return err
 		}
@@ -40,7 +41,7 @@ func (c *connection) reset(r *request) error {
 	if err != nil {
 		return err
 	}
-	changed := r.each != nil && len(slots) > 0
+	changed := changes && len(slots) > 0
 	c.reply.Map(presentKeys + startsKeys + count(changed))
 	set.writePresent(c.reply, slots)
 	writeStarts(c.reply, slots)

@@ -145,13 +145,19 @@ func (src *source) ownBytes() (bytes int) {
 	return bytes
 }
 
-// changed opens the source again with some keys changed. The model stays.
-func (src *source) changed(s *server, change *choice) (*source, error) {
-	model, loaded := src.entry.Model, src.loaded
-	if change.Workload != nil || change.Workloads != nil {
-		loaded = nil
+// changed opens the source again after each of the changes that is not nil. The model stays.
+func (src *source) changed(s *server, changes ...*choice) (*source, error) {
+	model, chosen, loaded := src.entry.Model, src.choice, src.loaded
+	for _, change := range changes {
+		if change == nil {
+			continue
+		}
+		if change.Workload != nil || change.Workloads != nil {
+			loaded = nil
+		}
+		chosen = chosen.with(change, model.SizeSetting)
 	}
-	return s.open(model.Name, src.spec.Benchmark, src.choice.with(change, model.SizeSetting), loaded)
+	return s.open(model.Name, src.spec.Benchmark, chosen, loaded)
 }
 
 func (src *source) close() {

@@ -65,7 +65,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         mode = AutoresetMode(autoreset_mode)
         settings.update(env=env, options=options)
         fixed = {"n": num_envs, "autoreset": _AUTORESET[mode], "flat": True}
-        fixed["each"] = None if each is None else self._changes({"each": each})
+        fixed["each"] = None if each is None else self._own_changes(each)
         # As in gymnasium.make, -1 means no limit.
         fixed["max_episode_steps"] = None if max_episode_steps == -1 else max_episode_steps
         self._session = open_environments(settings, strict, render_mode, **fixed)
@@ -107,10 +107,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
             envs = np.flatnonzero(self._one_each("reset_mask", mask)).tolist()
         if len(envs) < self.num_envs and not self._began:
             raise ResetNeeded("the first reset must be of all environments")
-        seeds, changes = self._seeds(seed), self._changes(options) if options else None
-        each = changes and [changes[i] for i in envs]
-        reply = self._session.reset(envs=envs, seeds=[seeds[i] for i in envs], each=each or None)
-        if changes and isinstance(self.single_action_space, spaces.MultiDiscrete):
+        seeds, each = self._seeds(seed), options.pop("each", None)
+        if each is not None:
+            own = self._own_changes(each)
+            each = [own[i] for i in envs] or None
+        change = choice(options) if options else None
+        seeds = [seeds[i] for i in envs]
+        reply = self._session.reset(envs=envs, seeds=seeds, change=change, each=each)
+        if (change or each) and isinstance(self.single_action_space, spaces.MultiDiscrete):
             wider = covering(self.single_action_space, self.description["bounds"])
             if wider is not self.single_action_space:
                 self.single_action_space = wider
@@ -203,14 +207,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Any, NDArray[Any]]):
         super().reset(seed=first)
         return seeds
 
-    def _changes(self, options: dict[str, Any]) -> list[dict[str, Any]]:
-        """Return each environment's keys: the common ones, then its own from "each"."""
-        each = options.pop("each", None)
-        if each is None:
-            return [choice(options)] * self.num_envs
+    def _own_changes(self, each: Any) -> list[dict[str, Any]]:
         if isinstance(each, Mapping):
             raise ValueError("each is a list, with a dict of keywords for each environment")
-        return [choice({**options, **(own or {})}) for own in self._one_each("each", each)]
+        return [choice(own or {}) for own in self._one_each("each", each)]
 
     def _pairs(self, actions: Any) -> Any:
         actions = np.asarray(actions)

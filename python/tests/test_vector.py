@@ -125,3 +125,22 @@ def test_each_environment_has_its_own_settings(make):
     _, info = envs.reset(options={"load": 0.6, "each": [{"load": 0.4}, {}]})
     assert info["machines"].tolist() == [7, 11]
     assert info["load"] == pytest.approx([0.4, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("common", "own", "machines"),
+    [
+        ({"set": {"executors": 12}}, {"set": {"move_delay": 1}}, [12, 12]),
+        ({"executors": 12}, {"set": {"executors": 5}}, [5, 12]),
+        ({"size_range": (12, 12)}, {"executors": 5}, [5, 12]),
+        ({"load": 0.5}, {"interval": 90}, [50, 50]),
+        ({"load": 0.5}, {"scenario": "batch"}, [50, 50]),
+        ({"workload": "chain"}, {"workloads": ["tree"]}, [50, 50]),
+    ],
+)
+def test_each_goes_on_top_of_a_resets_other_options_as_when_made(make, common, own, machines):
+    later, made = make(num_envs=2), make(num_envs=2, each=[own, {}], **common)
+    _, info = later.reset(seed=0, options={**common, "each": [own, {}]})
+    made.reset(seed=0)
+    assert info["machines"].tolist() == machines
+    assert later.snapshot() == made.snapshot()
