@@ -103,19 +103,20 @@ func (c *choice) spec() (catalog.Spec, error) {
 	return spec, cmp.Or(checkPositive("jobs", c.Jobs), checkPositive("interval", c.Interval), checkPositive("load", c.Load))
 }
 
-func (c *choice) variety(sizeSetting string) (catalog.Variety, error) {
+func (c *choice) variety() (catalog.Variety, error) {
 	variety := catalog.Variety{LoadRange: c.LoadRange, SizeRange: c.SizeRange}
 	switch {
 	case c.LoadRange != nil && (c.Load != nil || c.Interval != nil):
 		return variety, errors.New("give only one of load_range, load and interval")
-	case c.SizeRange != nil && c.Set[sizeSetting] != nil:
-		return variety, fmt.Errorf("give either size_range or %s, not both", sizeSetting)
 	case c.Workloads != nil && c.Workload != nil:
 		return variety, errors.New("give either workload or workloads, not both")
 	case c.Workloads != nil && len(c.Workloads) == 0:
 		return variety, errors.New("workloads is empty")
 	}
 	for _, s := range c.Workloads {
+		if s.Workload == "" {
+			return variety, errors.New("workloads has an empty name")
+		}
 		if err := checkPositive("the weight of "+s.Workload, s.Weight); err != nil {
 			return variety, err
 		}

@@ -88,6 +88,44 @@ func TestVariedEpisodesAreThoseThatTrainDraws(t *testing.T) {
 	c.fails(badRequest, "one scenario", "play", object{"policies": []string{"fair"}, "seeds": []int{1}})
 }
 
+func TestAMixPlaysWhereItsWorkloadsComeFrom(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, procs := range []string{"60", "100"} {
+		log := "; MaxProcs: " + procs + "\n1 0 0 10 4" + strings.Repeat(" -1", 13) + "\n"
+		require.NoError(t, os.WriteFile(procs+".swf", []byte(log), 0o600))
+	}
+	c := start(t, Options{Allow: []string{"."}}).connect(t)
+	for _, want := range []struct {
+		mix, warning string
+		keys         object
+		machines     int
+	}{
+		{"100.swf", "", nil, 100},
+		{"100.swf", "", object{"env": "rigid"}, 100},
+		{"60.swf 100.swf", "procs=100", nil, 100},
+		{"60.swf 100.swf", "", object{"set": object{"procs": 70}}, 70},
+		{"60.swf 100.swf", "", object{"size_range": []int{80, 90}}, 80},
+		{"parallel:jobs=9 60.swf", "estimates=exact", nil, 60},
+		{"100.swf chain", "different models (rigid, spark)", nil, 50},
+		{"100.swf chain", "", object{"env": "spark"}, 50},
+	} {
+		var mix []object
+		for name := range strings.FieldsSeq(want.mix) {
+			mix = append(mix, object{"workload": name})
+		}
+		made := c.call("make", object{"workloads": mix, "jobs": 3}, want.keys)
+		assert.EqualValues(t, want.machines, made.Machines, want.mix)
+		assert.Contains(t, strings.Join(made.Warnings, ""), want.warning)
+		assert.Equal(t, want.warning == "", len(made.Warnings) == 0, made.Warnings)
+	}
+	snapshot := func(keys object) [][]byte {
+		c.call("make", keys)
+		c.call("reset")
+		return c.call("snapshot").Snapshots
+	}
+	assert.Equal(t, snapshot(object{"workload": "100.swf"}), snapshot(object{"workloads": []object{{"workload": "100.swf"}}}))
+}
+
 func TestWarningsComeWithTheReplyToMake(t *testing.T) {
 	c := newClient(t)
 	assert.Empty(t, c.call("make", tiny(1)).Warnings)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -23,6 +24,8 @@ type source struct {
 	each claim
 	// identities has an entry for each of the mixture's setups.
 	identities []*identity
+	// disagreements are warnings about the workloads of a mix.
+	disagreements []string
 
 	// loaded is the workload of a file or of the request, and nil for a generator's.
 	loaded *sharedWorkload
@@ -98,12 +101,18 @@ func (src *source) generate(name string, clusterSize int) (*workload.Workload, e
 }
 
 func (src *source) openSetups() (err error) {
+	variety, err := src.choice.variety()
+	if err != nil {
+		return err
+	}
+	if variety, src.spec, src.disagreements, err = variety.Settle(src.spec); err != nil {
+		return err
+	}
 	if src.entry, err = catalog.Model(src.spec.Env); err != nil {
 		return err
 	}
-	variety, err := src.choice.variety(src.entry.Model.SizeSetting)
-	if err != nil {
-		return err
+	if size := src.entry.Model.SizeSetting; src.choice.SizeRange != nil && src.choice.Set[size] != nil {
+		return fmt.Errorf("give either size_range or %s, not both", size)
 	}
 	if src.mixture, err = variety.Open(src.spec); err != nil {
 		return err
@@ -169,7 +178,8 @@ func (src *source) close() {
 }
 
 // warnings are those of all the setups, which may repeat each other.
-func (src *source) warnings() (warnings []string) {
+func (src *source) warnings() []string {
+	warnings := slices.Clone(src.disagreements)
 	if ends := src.choice.LoadRange; len(ends) == 2 && ends[1] >= 1 {
 		warnings = append(warnings, "the range of loads reaches 1 or more: the backlog of such episodes grows to their end")
 	}
