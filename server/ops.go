@@ -28,7 +28,7 @@ var ops = map[string]op{
 	"record":   {run: (*connection).record, keys: []string{"envs"}},
 	"play":     {run: (*connection).play, keys: []string{"policies", "seeds", "replayable"}},
 	"compare":  {run: (*connection).compare, keys: []string{"results"}},
-	"lineup":   {run: (*connection).lineup, keys: []string{"policies", "entrants", "seeds", "sweep", "tune"}},
+	"lineup":   {run: (*connection).lineup, keys: []string{"policies", "entrants", "seeds", "distinct", "sweep", "tune"}},
 	"run":      {run: (*connection).run, keys: []string{"replays", "jobs_csv", "page"}},
 	"report":   {run: (*connection).report, keys: []string{"measures"}},
 	"fit":      {run: (*connection).fit, keys: []string{"params", "episodes", "costs"}, standalone: true},

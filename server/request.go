@@ -36,6 +36,7 @@ type request struct {
 	measures                  []measure
 	sweep, tune               string
 	replayable, jobsCSV, page bool
+	distinct                  bool
 
 	params   []param
 	episodes *int
@@ -136,6 +137,8 @@ func (r *request) field(key string) (into any, want string) {
 		return &r.measures, "a list of maps with a name, and values for each point, entrant and seed"
 	case "sweep":
 		return &r.sweep, text
+	case "distinct":
+		return &r.distinct, flag
 	case "tune":
 		return &r.tune, text
 	case "replayable":

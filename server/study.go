@@ -78,6 +78,9 @@ func (set *envSet) openStudy(s *study, r *request, seeds []uint64) (err error) {
 	if s.Study, err = lineup.Open(set.made.spec, set.entrants(r), r.sweep); err != nil {
 		return err
 	}
+	if r.distinct && !slices.ContainsFunc(s.Points, func(p lineup.Point) bool { return !p.Lineup.Setup.Deterministic() }) {
+		seeds = seeds[:1]
+	}
 	s.Seeds, s.Workers = seeds, set.workers
 	for _, point := range s.Points {
 		l := point.Lineup
@@ -122,7 +125,7 @@ func (s *study) describe() object {
 		}
 		points[i] = object{"value": point.Value, "entrants": entrants}
 	}
-	return object{"sweep": s.Sweep, "points": points}
+	return object{"sweep": s.Sweep, "points": points, "episodes": len(s.Seeds)}
 }
 
 func (set *envSet) closeStudy() {

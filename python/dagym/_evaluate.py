@@ -85,7 +85,8 @@ def evaluate(
             the dict is one method from several training seeds, and makes one row. If a Python
             policy has a method start_episode, it is called with the environment after each reset.
         baselines: the rows before those; ratios are to the first. The default is all that fit.
-        episodes: how many each policy plays: 30, or the benchmark's.
+        episodes: how many each policy plays: 30, or the benchmark's. On a trace with fixed
+            durations it is 1, unless a Python policy takes part, which may be random.
         seed: episode i has this seed plus i: 1000, or the benchmark's.
         tune: True fits the baselines with all care, and False not at all. By default they get a
             quick tuning if a Python policy or a checkpoint is set against them.
@@ -155,16 +156,20 @@ def _line_up_and_play(
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Return the server's lineup, and the replays of the entrants that play_all has played."""
     own, seeds = entrants_of(request.policy), _seeds(session, request, settings.get("benchmark"))
+    # A function may draw its actions, so its episodes can differ where the jobs do not.
+    named = all(isinstance(entrant.policy, str | os.PathLike) for entrant in own)
     lineup = session.call(
         {
             "op": "lineup",
             "policies": None if request.baselines is None else list(request.baselines),
             "entrants": [entrant.wire() for entrant in own],
             "seeds": list(seeds),
+            "distinct": named and request.episodes is None,
             "sweep": _sweep_text(request.sweep),
             "tune": _TUNINGS[request.tune],
         }
     )
+    seeds = seeds[: lineup["episodes"]]
     by_name = {entrant.name: entrant.policy for entrant in own}
     places, matches = [], []
     for p, point in enumerate(lineup["points"]):

@@ -217,3 +217,11 @@ def one_stage_jobs(**terms):
 def test_a_deadline_counts_from_the_arrival():
     result = dagym.evaluate(**one_stage_jobs(deadline=5), baselines=["fair"], episodes=1)
     assert result.jobs["deadline"].tolist() == [5, 5]
+
+
+def test_a_fixed_trace_is_played_once_unless_a_policy_may_be_random():
+    def episodes(policy, **keywords):
+        result = dagym.evaluate(policy, baselines=[], **one_stage_jobs(), **keywords)
+        return len(result.episodes["seed"])
+
+    assert [episodes("fair"), episodes("fair", episodes=3), episodes(lambda _: 0)] == [1, 3, 30]
