@@ -1,6 +1,6 @@
 """The result of evaluate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +42,7 @@ class Comparison:
         name, part = key if isinstance(key, tuple) else (key, None)
         parts = {p["value"]: p for p in self.json.get("points", [])}
         parts |= {b["name"]: b for b in self.json.get("benchmarks", [])}
-        scored = (parts or {None: self.json}).get(None if part is None else str(part))
+        scored = (parts or {None: self.json}).get(_label_among(parts, part))
         if scored is None:
             wanted = f"[name, one of {list(parts)}]" if parts else "[name]"
             raise KeyError(f"this comparison is read as result{wanted}")
@@ -53,6 +53,27 @@ class Comparison:
 
     def __repr__(self) -> str:
         return self.table.rstrip("\n")
+
+
+def sweep_label(value: Any) -> str:
+    """Spell a value of a sweep, without the noise in the last digits of a computed float."""
+    return f"{float(str(value)):.12g}" if isinstance(value, float | np.floating) else str(value)
+
+
+def _label_among(labels: Collection[str], part: Any) -> str | None:
+    """Find a part by its text, or else by its number, however that is spelt."""
+    if part is None:
+        return None
+    if str(part) in labels:
+        return str(part)
+    return next((label for label in labels if _rounded(label) == _rounded(str(part))), str(part))
+
+
+def _rounded(text: str) -> str:
+    try:
+        return sweep_label(float(text))
+    except ValueError:
+        return text
 
 
 def episode_columns(labels: Mapping[str, Any], record: Mapping[str, Any]) -> Columns:

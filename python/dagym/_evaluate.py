@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from dagym._comparison import Columns, Comparison, episode_columns, job_columns, stack
+from dagym._comparison import Columns, Comparison, episode_columns, job_columns, stack, sweep_label
 from dagym._connection import Connection
 from dagym._entrants import Policies, Policy, entrants_of
 from dagym._env import PolicyName
@@ -120,6 +120,11 @@ def evaluate_with(play_all: PlayAll, request: Request, settings: dict[str, Any])
         raise ValueError(f"tune is {request.tune!r}; it must be True, False or None")
     if isinstance(request.baselines, str):
         request = replace(request, baselines=request.baselines.split(","))
+    sweep = _sweep_text(request.sweep)
+    request = replace(request, sweep=sweep)
+    labels = {"policy", "member", "benchmark", (sweep or "").partition("=")[0].strip()} - {""}
+    if taken := sorted(labels & set(request.measures or {})):
+        raise ValueError(f"the measure {taken[0]!r} has the name of a column; give it another")
     if settings.get("holdout"):
         settings = {"held_out": True, **settings}
     inputs = [entrant.policy for entrant in entrants_of(request.policy)]
@@ -165,7 +170,7 @@ def _line_up_and_play(
             "entrants": [entrant.wire() for entrant in own],
             "seeds": list(seeds),
             "distinct": named and request.episodes is None,
-            "sweep": _sweep_text(request.sweep),
+            "sweep": request.sweep,
             "tune": _TUNINGS[request.tune],
         }
     )
@@ -209,7 +214,7 @@ def _sweep_text(sweep: Sweep | None) -> str | None:
     if isinstance(sweep, Mapping) and len(sweep) == 1:
         ((key, values),) = sweep.items()
         if not isinstance(values, str) and hasattr(values, "__iter__"):
-            return f"{key}={','.join(map(str, values))}"
+            return f"{key}={','.join(map(sweep_label, values))}"
     raise ValueError(f"sweep is {sweep!r}; give one setting and its values: {{'load': [0.5, 0.9]}}")
 
 
@@ -230,7 +235,7 @@ def _measure(measures: Measures, records: list[list[list[Any]]]) -> list[dict[st
     flat = [record for point in records for row in point for record in row]
     for measure in measured:
         name = measure["name"]
-        if name in flat[0] or name in flat[0]["measures"] or name in ("policy", "member"):
+        if name in flat[0] or name in flat[0]["measures"]:
             raise ValueError(f"the measure {name!r} has the name of a score; give it another")
         values = (value for point in measure["values"] for row in point for value in row)
         for record, value in zip(flat, values, strict=True):

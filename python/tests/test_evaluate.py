@@ -225,3 +225,17 @@ def test_a_fixed_trace_is_played_once_unless_a_policy_may_be_random():
         return len(result.episodes["seed"])
 
     assert [episodes("fair"), episodes("fair", episodes=3), episodes(lambda _: 0)] == [1, 3, 30]
+
+
+def test_a_sweep_is_read_by_number_and_keeps_its_column():
+    loads = np.linspace(0.2, 0.8, 4)
+    result = dagym.evaluate(sweep={"load": loads}, **SMALL)
+    assert [point["value"] for point in result.json["points"]] == ["0.2", "0.4", "0.6", "0.8"]
+    assert result["fair", loads[2]] is result["fair", 0.6] is result["fair", "0.6"]
+    for sweep in ({"move_delay": [0.5, 1.0]}, "move_delay=0.5,1.0"):
+        result = dagym.evaluate(sweep=sweep, **SMALL)
+        assert result["fair", 1] is result["fair", 1.0] is result.json["points"][1]["policies"][0]
+    with pytest.raises(KeyError, match="one of"):
+        result["fair", 2]
+    with pytest.raises(ValueError, match="name of a column"):
+        dagym.evaluate(sweep={"load": loads}, measures={"load": lambda _: 1}, **SMALL)
