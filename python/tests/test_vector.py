@@ -144,3 +144,9 @@ def test_each_goes_on_top_of_a_resets_other_options_as_when_made(make, common, o
     made.reset(seed=0)
     assert info["machines"].tolist() == machines
     assert later.snapshot() == made.snapshot()
+
+
+def test_gymnasiums_async_vector_takes_graphs_without_shared_memory(make):
+    envs = make(num_envs=2, vectorization_mode="async", vector_kwargs={"shared_memory": False})
+    envs.reset(seed=0)
+    assert len(envs.step(np.zeros((2, 2), int))[1]) == 2
