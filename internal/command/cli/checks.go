@@ -43,11 +43,30 @@ func checkNoneDropped(line *kong.Context) error {
 			return fmt.Errorf("--%s is given twice, and takes only one value", flag.Name)
 		}
 		seen[flag] = true
-		if list, ok := line.FlagValue(flag).([]string); ok && slices.ContainsFunc(list, isBlank) {
+		if list, ok := line.FlagValue(flag).([]string); ok && slices.ContainsFunc(list, isBlank) || endsAnyOpen(flag, line.Args) {
 			return fmt.Errorf("--%s has an empty value in its list", flag.Name)
 		}
 	}
 	return nil
+}
+
+// endsAnyOpen reports whether any value of a flag among the arguments ends open.
+func endsAnyOpen(flag *kong.Flag, args []string) bool {
+	for i, arg := range args {
+		value, joined := strings.CutPrefix(arg, "--"+flag.Name+"=")
+		if (joined || i > 0 && args[i-1] == "--"+flag.Name) && endsOpen(flag, value) {
+			return true
+		}
+	}
+	return false
+}
+
+// endsOpen reports whether a list's last part is empty, which kong would drop.
+func endsOpen(flag *kong.Flag, list string) bool {
+	if !flag.IsSlice() || flag.Tag.Sep == -1 {
+		return false
+	}
+	return len(kong.SplitEscaped(list+"x", flag.Tag.Sep)) > len(kong.SplitEscaped(list, flag.Tag.Sep))
 }
 
 // outputs has the kind of file that each flag of such a name writes.

@@ -77,3 +77,14 @@ func TestAnOutputReplacesOnlyItsOwnKind(t *testing.T) {
 		}
 	}
 }
+
+func TestAListMayNotEndOpen(t *testing.T) {
+	for _, args := range [][]string{
+		{"--policy", "fair,"}, {"--policy=fair,", "--policy=fifo"}, {"--load-range", "0.2,0.5,"},
+		{"--config", configFile(t, "policy: fair,")}, {"--config", configFile(t, "policy: [fair, '']")},
+	} {
+		assert.ErrorContains(t, Parse("test", &testFlags{}, args), "empty value", args)
+	}
+	flags := parsed(t, "--policy", `fair,a\,`, "--allow", "b,")
+	assert.Equal(t, []string{"fair", "a,", "b,"}, append(flags.Policy, flags.Allow...))
+}

@@ -184,7 +184,7 @@ func flagValue(flag *kong.Flag, node *yaml.Node) (any, error) {
 	default:
 		one = kong.JoinEscaped(list, flag.Tag.Sep)
 	}
-	if isBlank(one) {
+	if isBlank(one) || endsOpen(flag, one) {
 		return nil, errors.New("has an empty value")
 	}
 	// A trial finds a bad value while its line is still known.
