@@ -61,8 +61,9 @@ func Benchmarks() []Benchmark {
 				Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9,
 				Set: set{"estimates": "history", "objective": "tardiness", "deadlines": "2-8", "weights": "1-10"},
 			},
-			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "d381449fb893c6b9",
+			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "05f5a466eec27cc5",
 			Baselines: []string{
+				"reserve-atc:spare=0.912:long_task=2.93:large_job=3.02:lookahead=547:lead=2.08",
 				"atc:lookahead=666:lead=2.84", "edf:postpone=1.72", "wsw:power=0.664:path=0.0135",
 				"reserve:spare=0.507:long_task=6:large_job=40:aging=0", "least-work:aging=0.0025", "least-slack:lead=0.00664",
 				"fair", "random", "fifo",

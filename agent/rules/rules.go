@@ -30,6 +30,13 @@ func ForObjectives(place Place) []agent.Baseline {
 	return baselines
 }
 
+// ApparentTardinessCost returns atc for a model that builds on it: the baseline without its New,
+// and its order for given settings.
+func ApparentTardinessCost() (agent.Baseline, func(params []float64) Rank) {
+	atc := apparentTardinessCost()
+	return atc.Baseline, atc.rank
+}
+
 type rule struct {
 	agent.Baseline
 	rank func(params []float64) Rank

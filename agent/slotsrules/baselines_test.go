@@ -42,6 +42,9 @@ func TestChoicesByHand(t *testing.T) {
 		{slotsrules.Default, "a small job takes the last slots", jobs{{stage(9, 0, 1)}, {stage(9000, 62, 1000)}}, env.Action{Option: 9}},
 		{slotsrules.Default, "a large one leaves half the root of 64", jobs{{huge}}, env.Action{Option: 60}},
 		{slotsrules.Default, "fewer in a crowd", jobs{{huge}, {huge}, {huge}}, env.Action{Option: 62}},
+		{"reserve-atc", "a large job alone leaves slots", jobs{{huge}}, env.Action{Option: 58}},
+		{"reserve-atc", "hardly any in a crowd", jobs{{huge}, {huge}, {huge}}, env.Action{Option: 63}},
+		{"reserve-atc", "and holds them", jobs{{stage(9000, 61, 1000)}}, env.Action{Hold: true}},
 		{slotsrules.Default, "and waits for more", jobs{{stage(9000, 61, 1000)}}, env.Action{Hold: true}},
 	} {
 		d := &env.Description{Time: 100, CanHold: true, TimeScale: 1}

@@ -18,23 +18,26 @@ const (
 
 func reserve() agent.Baseline {
 	return agent.Baseline{
-		Name:  "reserve",
-		About: "least-work, but a large job with long tasks leaves a few slots for small jobs",
-		Params: []agent.Param{
-			{Name: "spare", About: "the most slots to leave, over the square root of the cluster's size", Default: 0.5, Min: 0, Max: 3},
-			{Name: "long_task", About: "the length, in typical tasks, of a task that leaves half of them", Default: 6, Min: 0.1, Max: 1e4, Log: true},
-			{Name: "large_job", About: "the same for the time in which a job's work would fill the cluster", Default: 40, Min: 0.1, Max: 1e5, Log: true},
-			agingParam(),
-		},
+		Name:   "reserve",
+		About:  "least-work, but a large job with long tasks leaves a few slots for small jobs",
+		Params: append(spareParams(0.5, 6, 40), agingParam()),
 		New: func(params []float64) agent.Policy {
-			return rule(reserver{params[0], params[1], params[2], newWorkOrder(params[3])}.act)
+			return rule(reserver{params[0], params[1], params[2], crowdPower, newWorkOrder(params[3])}.act)
 		},
 	}
 }
 
+func spareParams(spare, longTask, largeJob float64) []agent.Param {
+	return []agent.Param{
+		{Name: "spare", About: "the most slots to leave, over the square root of the cluster's size", Default: spare, Min: 0, Max: 3},
+		{Name: "long_task", About: "the length, in typical tasks, of a task that leaves half of them", Default: longTask, Min: 0.1, Max: 1e4, Log: true},
+		{Name: "large_job", About: "the same for the time in which a job's work would fill the cluster", Default: largeJob, Min: 0.1, Max: 1e5, Log: true},
+	}
+}
+
 type reserver struct {
-	spare, longTask, largeJob float64
-	jobs                      *workOrder
+	spare, longTask, largeJob, crowdPower float64
+	jobs                                  *workOrder
 }
 
 func (r reserver) act(view *env.View, cluster *slots.View) env.Action {
@@ -66,7 +69,7 @@ func (r reserver) room(view *env.View, cluster *slots.View, job *env.Job, stage 
 	if spare < 0.5 {
 		return cluster.Slots()
 	}
-	if left := int(min(spare/simkit.Pow(float64(waiting), crowdPower)+0.5, mostSpare*size)); left > 0 {
+	if left := int(min(spare/simkit.Pow(float64(waiting), r.crowdPower)+0.5, mostSpare*size)); left > 0 {
 		return cluster.Free() - left
 	}
 	return cluster.Slots()
