@@ -73,6 +73,9 @@ type Options struct {
 	ImitateSteps int64
 	// Evolution is the share of the budget, at its end, in which an evolution strategy takes over from PPO.
 	Evolution float64
+	// WaitPenalty guards against starvation: the evolution and the choice of the best weights count an
+	// episode's cost times its longest wait to this power.
+	WaitPenalty float64
 }
 
 // NewConfig returns the default recipe for a scenario. It lacks only Dir and a budget.
@@ -119,6 +122,7 @@ func (c *Config) Check() error {
 		{"learning-rate", o.LearningRate, 1e-9, 1e30},
 		{"entropy", o.Entropy, 0, 10},
 		{"evolution", o.Evolution, 0, 1},
+		{"wait-penalty", o.WaitPenalty, 0, 2},
 		{"imitate-steps", float64(o.ImitateSteps), 0, 1e15},
 	} {
 		if !(rule.value >= rule.least && rule.value <= rule.most) {
@@ -130,6 +134,8 @@ func (c *Config) Check() error {
 		return errors.New("give either steps or time, above 0")
 	case c.Dir == "":
 		return errors.New("training needs a folder")
+	case o.WaitPenalty > 0 && o.Evolution == 0:
+		return errors.New("wait-penalty needs evolution above 0, since PPO cannot learn from it")
 	case o.ImitateSteps > 0 && c.Teacher == NoTeacher:
 		return errors.New("imitate-steps has no effect, since no policy is imitated")
 	case c.Steps > 0 && o.ImitateSteps > c.Steps:

@@ -118,8 +118,8 @@ func (t *trainer) playPair(ctx context.Context, w *worker, p *pair, sizes []floa
 	}
 	// Costly episodes are noisier. The root keeps them from drowning out the rest, and still lets them
 	// count for more, as they do in the objective.
-	first, second := p.plays[0].cost/usual, p.plays[1].cost/usual
-	p.lead = (second - first) / math.Sqrt(0.05+min(first, second))
+	first, second := weighed(p.plays[0], p.plays[1], t.Options.WaitPenalty)
+	p.lead = (second - first) / usual / math.Sqrt(0.05+min(first, second)/usual)
 	return nil
 }
 

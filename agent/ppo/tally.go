@@ -14,8 +14,10 @@ type tally struct {
 	cost float64
 	// completion sums the jobs' completion times, and squares their squares.
 	completion, squares float64
-	jobs, decisions     int
-	rows                int64
+	// longestWait is that of one episode, and is not summed.
+	longestWait     float64
+	jobs, decisions int
+	rows            int64
 	// cut counts the episodes that were stopped before their end.
 	cut int
 }
@@ -39,6 +41,7 @@ func measure(ctx context.Context, e *env.Env, policy agent.Policy, seed uint64, 
 	for id := range result.Jobs {
 		seconds := result.Completion(id).Seconds()
 		played.completion, played.squares = played.completion+seconds, played.squares+seconds*seconds
+		played.longestWait = max(played.longestWait, result.Wait(id).Seconds())
 	}
 	if !e.Over() {
 		played.cut = 1
@@ -53,6 +56,18 @@ func sum(tallies ...tally) (total tally) {
 		total.rows, total.cut = total.rows+t.rows, total.cut+t.cut
 	}
 	return total
+}
+
+// weighed returns the costs of two plays of one episode, each multiplied by its longest wait, over
+// the mean of the two, to the given power.
+func weighed(a, b tally, waitPower float64) (first, second float64) {
+	mean := (a.longestWait + b.longestWait) / 2
+	if mean == 0 {
+		return a.cost, b.cost
+	}
+	// The first term keeps a wait of 0 from cancelling a cost.
+	factor := func(t tally) float64 { return math.Pow(0.1+0.9*t.longestWait/mean, waitPower) }
+	return a.cost * factor(a), b.cost * factor(b)
 }
 
 // perJob divides one of the tally's sums by its jobs.

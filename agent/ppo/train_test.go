@@ -279,3 +279,32 @@ func TestEpisodesWithNoChoiceEndTheRun(t *testing.T) {
 	c.Options.EpisodeJobs = 1
 	require.ErrorContains(t, train(t.Context(), c), "training episodes offer no choice")
 }
+
+func TestEvolutionAloneImprovesOnATeacher(t *testing.T) {
+	c := small(t, catalog.Spec{Env: "rigid", Scenario: "batch", Jobs: 12}, 60_000)
+	c.Teacher, c.Options.Evolution, c.Options.ImitateSteps = "fcfs", 1, 2000
+	var scores []float64
+	c.Report = func(p ppo.Progress) error {
+		require.True(t, !p.Trained || p.Evolved || p.Teacher != "", "PPO ran")
+		if p.Validation != nil {
+			scores = append(scores, p.Validation.Score)
+		}
+		return nil
+	}
+	require.NoError(t, train(t.Context(), c))
+	require.Less(t, scores[len(scores)-1], 0.9*scores[0])
+}
+
+func TestAHugeBatchIsShortenedBeforeTraining(t *testing.T) {
+	c := small(t, catalog.Spec{Workload: "chain", Scenario: "batch", Jobs: 20_000}, 0)
+	c.Time = time.Second
+	c.Report = func(p ppo.Progress) error {
+		if p.Validation != nil {
+			require.Less(t, p.Validation.Jobs, 1000)
+		}
+		return nil
+	}
+	result, err := ppo.Train(t.Context(), c)
+	require.NoError(t, err)
+	require.Less(t, result.QuickJobs, 20_000)
+}

@@ -131,13 +131,14 @@ func (v *validator) score(ctx context.Context, policy *player.Binding) ([]tally,
 
 // ahead reports whether a policy's episodes cost less than another's, by so many standard errors
 // of the paired difference. Every policy is ahead of none.
-func ahead(episodes, other []tally, standardErrors float64) bool {
+func ahead(episodes, other []tally, standardErrors, waitPower float64) bool {
 	if other == nil {
 		return true
 	}
 	gains := make([]float64, len(episodes))
 	for i := range gains {
-		gains[i] = other[i].cost - episodes[i].cost
+		own, others := weighed(episodes[i], other[i], waitPower)
+		gains[i] = others - own
 	}
 	if len(gains) == 1 {
 		return gains[0] > 0
@@ -195,7 +196,7 @@ func (t *trainer) validate(ctx context.Context) (*Validation, error) {
 	if t.bestIsStart {
 		lead = leadOverStart
 	}
-	best := ahead(episodes, t.best, lead)
+	best := ahead(episodes, t.best, lead, t.Options.WaitPenalty)
 	if best {
 		t.best, t.bestIsStart = episodes, t.Unvalidated
 	}

@@ -119,6 +119,7 @@ func (f *Flags) apply(c *ppo.Config) {
 		Without: f.Without, Hold: f.Hold == nil || *f.Hold, Batch: f.Batch, Replicas: f.Replicas, EpisodeJobs: f.EpisodeJobs,
 		Horizon: f.Horizon, Lookahead: f.Lookahead, Epochs: f.Epochs, Minibatch: f.Minibatch,
 		LearningRate: f.LearningRate, Entropy: *f.Entropy, ImitateSteps: f.ImitateSteps, Evolution: f.Evolution,
+		WaitPenalty: f.WaitPenalty,
 	}
 }
 

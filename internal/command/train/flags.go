@@ -63,6 +63,7 @@ type Recipe struct {
 	LearningRate float64  `group:"Learning" default:"${learning_rate}" yaml:"learning-rate" help:"Adam's first step size."`
 	Entropy      *float64 `group:"Learning" placeholder:"BONUS" yaml:"entropy,omitempty" help:"The first entropy bonus (default: ${entropy}, or from the model)."`
 	Evolution    float64  `group:"Learning" default:"${evolution}" yaml:"evolution" help:"The share of the budget, at its end, in which an evolution strategy takes over from PPO."`
+	WaitPenalty  float64  `group:"Learning" placeholder:"POWER" yaml:"wait-penalty,omitempty" help:"Against starvation, let the evolution count each episode's cost times its longest wait to this power, such as 0.3."`
 	Backend      string   `group:"Learning" default:"${backend}" yaml:"backend" help:"native, or gorgonia in a build with -tags gorgonia."`
 }
 
