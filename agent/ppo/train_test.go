@@ -282,7 +282,7 @@ func TestEpisodesWithNoChoiceEndTheRun(t *testing.T) {
 
 func TestEvolutionAloneImprovesOnATeacher(t *testing.T) {
 	c := small(t, catalog.Spec{Env: "rigid", Scenario: "batch", Jobs: 12}, 60_000)
-	c.Teacher, c.Options.Evolution, c.Options.ImitateSteps = "fcfs", 1, 2000
+	c.Teacher, c.Options.Evolution, c.Options.ImitateSteps = "random", 1, 2000
 	var scores []float64
 	c.Report = func(p ppo.Progress) error {
 		require.True(t, !p.Trained || p.Evolved || p.Teacher != "", "PPO ran")
