@@ -1,0 +1,134 @@
+"""Scores the shipped models: on their benchmarks, and away from their training."""
+
+import itertools
+import statistics
+
+from cells import ratio, rival, short, table
+from lab import Comparison, Lab
+
+# A search takes thousands of times as long as its base, so it plays few and short episodes.
+SEARCH = "--jobs {jobs} --episodes 6"
+SEARCH_JOBS = {"spark": 30, "slots": 60, "rigid": 128, "packing": 40, "queues": 12, "sharing": 60}
+SIZE_SETTINGS = {
+    "spark": "executors",
+    "slots": "slots",
+    "rigid": "procs",
+    "packing": "hosts",
+    "queues": "workers",
+    "sharing": "nodes",
+}
+
+
+def jobs_and_settings(lab: Lab, benchmark: Comparison) -> str:
+    """The flags of a benchmark, but for its arrivals and its cluster's size."""
+    settings = benchmark["settings"]
+    flags = [f"--env {settings['env']}", lab.tpch if benchmark["name"].startswith("tpch") else ""]
+    for key in ("objective", "estimates", "interpolation", "weights", "deadlines"):
+        if settings["set"].get(key):
+            flags.append(f"--set {key}={settings['set'][key]}")
+    return " ".join(flags)
+
+
+def searched(lab: Lab, benchmark: Comparison) -> str:
+    settings, best = benchmark["settings"], benchmark["policies"][0]["name"]
+    jobs = min(settings["jobs"], SEARCH_JOBS[settings["env"]])
+    arrivals = f"--load {settings['load']:.3f}" if settings["load"] else "--scenario batch"
+    flags = f"{jobs_and_settings(lab, benchmark)} {arrivals} {SEARCH.format(jobs=jobs)} --no-tune"
+    _, search = lab.scores(flags, [best, f"search:base={best}"])
+    return f"{search['objective_ratio']:.2f} ± {search['objective_ratio_ci95']:.2f}"
+
+
+def suite(lab: Lab) -> str:
+    rows, ratios = [], []
+    for name, benchmark in lab.suite().items():
+        scores = benchmark["policies"]
+        best, learned = rival(scores), scores[-1]
+        ratios.append(learned["objective"] / best["objective"])
+        tail = f"{learned['p99_jct'] / best['p99_jct']:.2f}"
+        of_mean = benchmark["settings"]["set"]["objective"] == "jct"
+        floor = f"{benchmark['floor'] / best['mean_jct']:.2f}" if of_mean else ""
+        rule = [f"`{short(best)}`", f"{best['mean_jct']:,.1f} s"]
+        rows.append([f"`{name}`", *rule, ratio(learned), tail, searched(lab, benchmark), floor])
+    rows.append(["geometric mean", "", "", f"{statistics.geometric_mean(ratios):.3f}", "", "", ""])
+    head = ["benchmark", "best rule", "its mean", "shipped model", "its p99", "`search`", "floor"]
+    return table(head, rows)
+
+
+def elsewhere(lab: Lab) -> str:
+    spark, kth = ["srpt-curve", "srpt"], lab.workload("traces/swf/KTH-SP2_1-1500.swf")
+    windows = "--scenario window --jobs 128 --holdout 0.3 --set objective=bounded_slowdown"
+    cases = {
+        "TPC-H stream, `estimates=hidden`, trained for it": (
+            f"{lab.tpch} --interval 25 --set estimates=hidden",
+            [*spark, "weighted-fair", "pretrained:tpch-hidden"],
+        ),
+        "TPC-H stream, 20 s apart": (
+            f"{lab.tpch} --interval 20",
+            [*spark, "pretrained:tpch-stream"],
+        ),
+        "KTH-SP2, windows of 128 jobs in its last 30%": (
+            f"{kth} {windows}",
+            ["relaxed", "easy", "pretrained"],
+        ),
+    }
+    rows = []
+    for label, (flags, policies) in cases.items():
+        scores = lab.scores(f"{flags} --tune", policies)
+        best, learned = rival(scores), scores[-1]
+        tail = f"{learned['p99_jct'] / best['p99_jct']:.2f}"
+        rows.append([label, f"`{short(best)}`", ratio(learned), tail])
+    return table(["scenario", "best rule", "shipped model", "its p99"], rows)
+
+
+def tails(lab: Lab) -> str:
+    """What the two models that weigh the slowest jobs do to them."""
+    kth = lab.workload("traces/swf/KTH-SP2_1-1500.swf")
+    windows = f"{kth} --scenario window --jobs 128 --holdout 0.3 --no-tune"
+    tail = "--env slots --jobs 500 --load 0.9 --set estimates=history --episodes 100 --no-tune"
+    rigid = "--env rigid --jobs 1024 --load 0.75 --set estimates=requested --episodes 100 --no-tune"
+    cases = {
+        "`slots-tail-v1`": (tail, ["least-work", "pretrained:tail"]),
+        "`rigid-v1`": (rigid, ["easy", "pretrained"]),
+        "the KTH-SP2 windows": (windows, ["easy", "pretrained"]),
+    }
+    rows = []
+    for label, (flags, policies) in cases.items():
+        rule, learned = lab.scores(flags, policies)
+        ratios = [f"{learned[key] / rule[key]:.2f}" for key in ("mean_jct", "p99_jct", "max_wait")]
+        rows.append([label, f"`{short(rule)}`", *ratios])
+    return table(["scenario", "to untuned", "mean", "p99", "longest wait"], rows)
+
+
+def everyone(lab: Lab) -> str:
+    workloads = {
+        "the public Spark logs": "traces/spark",
+        "719 Alibaba jobs": "traces/alibaba/selected_DAGs_2-4010.csv",
+    }
+    rows = []
+    for (label, path), slots in itertools.product(workloads.items(), (16, 128, 1000)):
+        flags = f"--env slots {lab.workload(path)} --scenario stream --set slots={slots}"
+        policies = ["reserve", "least-work", "fair", "pretrained"]
+        cells = [
+            ratio(lab.scores(f"{flags} --set estimates={estimates}", policies)[-1])
+            for estimates in ("exact", "history")
+        ]
+        rows.append([label, f"{slots:,}", *cells])
+    return table(["jobs", "slots", "`estimates=exact`", "`estimates=history`"], rows)
+
+
+def holding(lab: Lab) -> str:
+    """Each model's worst ratio to the untuned rules, over loads and sizes."""
+    rows = []
+    for benchmark in lab.suite().values():
+        settings, (*rules, model) = benchmark["settings"], benchmark["policies"]
+        policies = [*(short(rule) for rule in rules[:4]), model["name"]]
+        cases = []
+        for load, times in itertools.product((0.05, 0.5, 0.9), (0.25, 1, 10)):
+            size = f"{SIZE_SETTINGS[settings['env']]}={round(settings['machines'] * times)}"
+            flags = f"{jobs_and_settings(lab, benchmark)} --scenario stream --load {load}"
+            scores = lab.scores(f"{flags} --set {size} --episodes 10 --no-tune", policies)
+            worst = scores[-1]["objective"] / max(rival(scores)["objective"], 1e-9)
+            cases.append((worst, f"load {load}, `{size}`"))
+        worst, where = max(cases)
+        rows.append([f"`{settings['env']}`", f"`{model['name']}`", f"{worst:.2f}", where])
+    return table(["model", "weights", "worst ratio", "where"], rows)
