@@ -40,3 +40,12 @@ func TestShowAddsATeachersHostToTheShortlist(t *testing.T) {
 	require.Equal(t, 17, c.Weights.Shape.OptionRows(p.Decision().Options))
 	require.Len(t, p.Critic(), len(view.Jobs()))
 }
+
+func TestQuotasThatLeaveAFewSlotsFreeAreScored(t *testing.T) {
+	spec := catalog.Spec{Env: "slots", Workload: "chain:tasks=50:spread=0", Scenario: "batch", Jobs: 1, Set: map[string]string{"slots": "40"}}
+	e := env.New(open(t, spec))
+	e.Reset(1)
+	view := e.View()
+	want := []int32{1, 2, 3, 4, 6, 8, 11, 15, 20, 26, 32, 34, 36, 37, 38, 39, 40}
+	require.Equal(t, want, player.ScoredOptions(nil, view, view.Candidates()[0], true))
+}
