@@ -118,7 +118,12 @@ public final class Load {
     }
     // Random's first draws are nearly the same for neighbouring seeds.
     random = new Random(new SplittableRandom(Long.parseLong(options.get("seed"))).nextLong());
-    spark = SparkSession.builder().config("spark.sql.autoBroadcastJoinThreshold", -1).getOrCreate();
+    // With these two, a join keeps the number of tasks that its shape gives it.
+    spark =
+        SparkSession.builder()
+            .config("spark.sql.autoBroadcastJoinThreshold", -1)
+            .config("spark.sql.shuffle.partitions", 1)
+            .getOrCreate();
     context = new JavaSparkContext(spark.sparkContext());
   }
 
