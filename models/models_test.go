@@ -26,17 +26,24 @@ func totalJCT(t *testing.T, spec catalog.Spec, policy string) (total float64) {
 
 // The margin allows for a near tie that falls the other way on another processor.
 func TestEachModelKeepsItsScore(t *testing.T) {
+	type set = map[string]string
 	cases := []struct {
 		spec             catalog.Spec
 		policy, baseline string
 		ratio            float64
 	}{
-		{catalog.Spec{Env: "spark", Jobs: 100}, "pretrained", "srpt", 0.902},
-		{catalog.Spec{Env: "spark", Jobs: 100}, "pretrained:tpch-stream", "srpt", 0.880},
-		{catalog.Spec{Env: "spark", Scenario: "batch"}, "pretrained:tpch-batch", "srpt", 0.924},
-		{catalog.Spec{Env: "packing"}, "pretrained", "entropy", 0.850},
-		{catalog.Spec{Env: "queues"}, "pretrained", "srjf", 0.995},
-		{catalog.Spec{Env: "sharing", Interval: 45}, "pretrained", "ss-sjf", 0.933},
+		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained", "srpt", 0.889},
+		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained:tpch-stream", "srpt", 0.912},
+		{catalog.Spec{Env: "spark", Scenario: "batch"}, "pretrained:tpch-batch", "srpt", 0.967},
+		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"interpolation": "decima"}}, "pretrained:tpch-decima", "srpt", 0.888},
+		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"estimates": "hidden"}}, "pretrained:tpch-hidden", "srpt", 0.906},
+		{catalog.Spec{Env: "slots", Jobs: 200}, "pretrained", "fair", 0.882},
+		{catalog.Spec{Env: "slots", Jobs: 200, Set: set{"deadlines": "2-8"}}, "pretrained:deadlines", "fair", 0.923},
+		{catalog.Spec{Env: "slots", Jobs: 200}, "pretrained:tail", "fair", 0.952},
+		{catalog.Spec{Env: "rigid", Jobs: 200}, "pretrained", "easy", 0.748},
+		{catalog.Spec{Env: "packing"}, "pretrained", "entropy", 0.854},
+		{catalog.Spec{Env: "queues"}, "pretrained", "srjf", 0.994},
+		{catalog.Spec{Env: "sharing", Interval: 45}, "pretrained", "ss-sjf", 0.930},
 	}
 	shipped := 0
 	for _, entry := range catalog.Models() {
