@@ -35,7 +35,8 @@ def searched(lab: Lab, benchmark: Comparison) -> str:
     arrivals = f"--load {settings['load']:.3f}" if settings["load"] else "--scenario batch"
     flags = f"{jobs_and_settings(lab, benchmark)} {arrivals} {SEARCH.format(jobs=jobs)} --no-tune"
     _, search = lab.scores(flags, [best, f"search:base={best}"])
-    return f"{search['objective_ratio']:.2f} ± {search['objective_ratio_ci95']:.2f}"
+    spread = search["objective_ratio_ci95"]
+    return f"{search['objective_ratio']:.2f} ± " + ("∞" if spread is None else f"{spread:.2f}")
 
 
 def suite(lab: Lab) -> str:
