@@ -23,7 +23,7 @@ LOGS = (
 
 
 def errors(mean: float, median: float) -> str:
-    return f"{mean:+.1%}, {median:.1%}".replace("-", "−")
+    return f"{mean:+.1%}, {median:.1%}"
 
 
 def replay(lab: Lab) -> str:

@@ -87,7 +87,11 @@ func (t *trainer) iterate(ctx context.Context) (p Progress, err error) {
 		if t.Evolving {
 			learn = t.evolve
 		}
-		if p, err = learn(training); err != nil && !outOfTime(training, err) {
+		p, err = learn(training)
+		if outOfTime(training, err) {
+			err = nil
+		}
+		if err != nil {
 			return p, err
 		}
 		if t.emptyEpisodes > mostEmptyEpisodes {
