@@ -2,7 +2,7 @@
 # The steps that check the Go code. Most of their time goes to compiling, since each processor,
 # system and -race needs its own build of every library.
 
-# The step vet has done this check, and go test would repeat it for each of those builds.
+# The step vet does this check, and go test would repeat it for each of those builds.
 go_test() { go test -count=1 -vet=off "$@"; }
 
 # tests_that_import PACKAGE lists the packages whose tests link it, directly or not.
@@ -85,7 +85,7 @@ step_cross() {
 	local target
 	for target in darwin-arm64 windows-amd64; do
 		GOOS=${target%-*} GOARCH=${target#*-} \
-			nice -n 19 go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w -o "$scratch/$target/" ./cmd/...
+			go build -gcflags='all=-N -l -dwarf=false' -ldflags=-w -o "$scratch/$target/" ./cmd/...
 		(cd "$scratch" && echo "$target"/*)
 	done
 }

@@ -53,7 +53,7 @@ func trainedSteps(t *testing.T, dir string) (steps []int) {
 	rows, err := csv.NewReader(strings.NewReader(string(read(t, dir, "metrics.csv")))).ReadAll()
 	require.NoError(t, err)
 	for _, row := range rows[1:] {
-		if n, _ := strconv.Atoi(row[slices.Index(rows[0], "steps")]); row[slices.Index(rows[0], "entropy")] != "" {
+		if n, _ := strconv.Atoi(row[slices.Index(rows[0], "steps")]); row[slices.Index(rows[0], "train_jct")] != "" {
 			steps = append(steps, n)
 		}
 	}
