@@ -91,6 +91,10 @@ func (p *Policy) screen(view *env.View, horizon env.Time) (best int) {
 // confirmations is how many times as many futures the best action is tried in again.
 const confirmations = 4
 
+// leastGain is the share of a cost below which a gain is taken for rounding. Where no job can end
+// within the horizon, all actions cost the same, and a ruinous one must not win by the last digit.
+const leastGain = 1e-9
+
 // confirm reports whether an action gains more than twice its standard error on the base policy's.
 // An episode has thousands of decisions, and a laxer test lets the noise steer many of them.
 func (p *Policy) confirm(view *env.View, action int, horizon env.Time) bool {
@@ -98,7 +102,7 @@ func (p *Policy) confirm(view *env.View, action int, horizon env.Time) bool {
 	futures := confirmations * p.options.Rollouts
 	for k := range futures {
 		seed := p.random.Uint64()
-		gain := p.cost(view, 0, seed, horizon) - p.cost(view, action, seed, horizon)
+		gain := float64((1-leastGain)*p.cost(view, 0, seed, horizon)) - p.cost(view, action, seed, horizon)
 		sum, squares = sum+gain, squares+float64(gain*gain)
 		if k > 0 && !(sum > 0) {
 			return false

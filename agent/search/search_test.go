@@ -77,3 +77,20 @@ func TestWrongSearchesAreNamed(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+// Within so short a horizon no action changes the cost, though each sums it in other steps.
+func TestRoundingIsNoGain(t *testing.T) {
+	spec := catalog.Spec{Env: "spark", Jobs: 8}
+	setup, err := spec.Open()
+	require.NoError(t, err)
+	base, err := spec.Policy("srpt")
+	require.NoError(t, err)
+	searcher := search.New(base.New, search.Options{Actions: 6, Rollouts: 2, Horizon: 0.005})
+	for seed := range uint64(4) {
+		want, err := agent.Play(env.New(setup), base.New(), seed)
+		require.NoError(t, err)
+		got, err := agent.Play(env.New(setup), searcher, seed)
+		require.NoError(t, err)
+		assert.InDelta(t, want.MeanJCT(), got.MeanJCT(), 0)
+	}
+}
