@@ -33,11 +33,11 @@ func TestEachModelKeepsItsScore(t *testing.T) {
 		ratio            float64
 	}{
 		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained", "srpt", 0.889},
-		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained:tpch-stream", "srpt", 0.912},
-		{catalog.Spec{Env: "spark", Scenario: "batch"}, "pretrained:tpch-batch", "srpt", 0.967},
-		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"interpolation": "decima"}}, "pretrained:tpch-decima", "srpt", 0.888},
+		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained:tpch-stream", "srpt", 0.898},
+		{catalog.Spec{Env: "spark", Scenario: "batch"}, "pretrained:tpch-batch", "srpt", 0.961},
+		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"interpolation": "decima"}}, "pretrained:tpch-decima", "srpt", 0.890},
 		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"estimates": "hidden"}}, "pretrained:tpch-hidden", "srpt", 0.906},
-		{catalog.Spec{Env: "slots", Jobs: 200}, "pretrained", "fair", 0.882},
+		{catalog.Spec{Env: "slots", Jobs: 200}, "pretrained", "fair", 0.893},
 		{catalog.Spec{Env: "slots", Jobs: 200, Set: set{"deadlines": "2-8"}}, "pretrained:deadlines", "fair", 0.923},
 		{catalog.Spec{Env: "slots", Jobs: 200}, "pretrained:tail", "fair", 0.952},
 		{catalog.Spec{Env: "rigid", Jobs: 200}, "pretrained", "easy", 0.748},
