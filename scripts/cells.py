@@ -21,8 +21,9 @@ def ratio(score: Score) -> str:
     if against["ratio"] is None:
         return "none"
     text = f"{against['ratio']:.3f}"
-    if against["ratio_low"] is not None and against["ratio_high"] is not None:
-        text += f" ({against['ratio_low']:.3f} to {against['ratio_high']:.3f})"
+    if against["ratio_low"] is None or against["ratio_high"] is None:
+        return f"{text}, with no interval"
+    text += f" ({against['ratio_low']:.3f} to {against['ratio_high']:.3f})"
     return text + (", a tie" if against["verdict"] == "unclear" else "")
 
 

@@ -1,5 +1,6 @@
 """Scores the shipped models: on their benchmarks, and away from their training."""
 
+import copy
 import itertools
 import statistics
 
@@ -119,8 +120,12 @@ def everyone(lab: Lab) -> str:
 
 def holding(lab: Lab) -> str:
     """Each model's worst ratio to the untuned rules, over loads and sizes."""
+    benchmarks = lab.suite()
+    hidden = copy.deepcopy(benchmarks["tpch-stream-v1"])
+    hidden["settings"]["set"]["estimates"] = "hidden"
+    hidden["policies"][-1]["name"] = "pretrained:tpch-hidden"
     rows = []
-    for benchmark in lab.suite().values():
+    for benchmark in [hidden, *benchmarks.values()]:
         settings, (*rules, model) = benchmark["settings"], benchmark["policies"]
         policies = [*(short(rule) for rule in rules[:4]), model["name"]]
         cases = []
