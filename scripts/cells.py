@@ -27,6 +27,11 @@ def ratio(score: Score) -> str:
     return text + (", a tie" if against["verdict"] == "unclear" else "")
 
 
+def times(score: Score, other: Score, key: str) -> str:
+    """One policy's measure as a multiple of another's."""
+    return f"{score[key] / other[key]:.2f}"
+
+
 def rival(scores: Sequence[Score]) -> Score:
     """The baseline with the least objective."""
     return min((s for s in scores if s["kind"] == "baseline"), key=lambda s: s["objective"])

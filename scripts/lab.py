@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+KTH = "traces/swf/KTH-SP2_1-1500.swf"
+ALIBABA = "traces/alibaba/selected_DAGs_2-4010.csv"
 Score = dict[str, Any]
 Comparison = dict[str, Any]
 
@@ -28,6 +30,10 @@ class Lab:
 
     def workload(self, path: str) -> str:
         return f"--workload {shlex.quote(str(self.shared / 'data' / path))}"
+
+    def data_for(self, benchmark: str) -> str:
+        """The flag that names a benchmark's data, if it needs any."""
+        return self.tpch if benchmark.startswith("tpch") else ""
 
     def command(self, name: str, flags: str) -> str:
         """Returns what a command prints. One that has run before is not run again."""

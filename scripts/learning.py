@@ -16,8 +16,7 @@ PATH_COLUMNS = (
 
 
 def scored(lab: Lab, benchmark: str, weights: str) -> Score:
-    data = lab.tpch if benchmark.startswith("tpch") else ""
-    scores = lab.scores(f"--benchmark {benchmark} {data}", [weights])
+    scores = lab.scores(f"--benchmark {benchmark} {lab.data_for(benchmark)}", [weights])
     return next(score for score in scores if score["kind"] == "learned")
 
 
@@ -38,8 +37,7 @@ def defaults(lab: Lab) -> str:
 
     def row(run: tuple[str, int]) -> list[str]:
         name, seed = run
-        data = lab.tpch if name.startswith("tpch") else ""
-        flags = f"--benchmark {name} {data} --seed {seed} --steps {STEPS}"
+        flags = f"--benchmark {name} {lab.data_for(name)} --seed {seed} --steps {STEPS}"
         weights, _ = lab.train(f"{name}-{seed}", flags)
         return [f"`{name}`", str(seed), ratio(scored(lab, name, weights))]
 

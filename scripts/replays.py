@@ -4,8 +4,8 @@ import csv
 import json
 import statistics
 
-from cells import table
-from lab import Lab
+from cells import short, table
+from lab import ALIBABA, KTH, Lab
 
 POLICIES = ("fifo", "fair", "least-work")
 # The folder's other files are derived from these.
@@ -60,7 +60,7 @@ def logs(lab: Lab) -> str:
 
 
 def kth(lab: Lab) -> str:
-    flags = f"{lab.workload('traces/swf/KTH-SP2_1-1500.swf')} --scenario trace"
+    flags = f"{lab.workload(KTH)} --scenario trace"
     played = lab.compare(flags, ["fcfs", "sjf", "easy", "conservative", "relaxed"])
     named = {"recorded": played["recorded"]} | {f"`{s['name']}`": s for s in played["policies"]}
     rows = [
@@ -71,10 +71,7 @@ def kth(lab: Lab) -> str:
 
 
 def alibaba(lab: Lab) -> str:
-    flags = f"{lab.workload('traces/alibaba/selected_DAGs_2-4010.csv')} --holdout 0.3"
+    flags = f"{lab.workload(ALIBABA)} --holdout 0.3"
     scores = lab.scores(f"{flags} --env spark --tune", ["fair", "srpt", "srpt-curve"])
-    rows = [
-        [f"`{s['name'].split(':')[0]}`", f"{s['mean_jct']:,.0f} s", f"{s['ratio']:.3f}"]
-        for s in scores
-    ]
+    rows = [[f"`{short(s)}`", f"{s['mean_jct']:,.0f} s", f"{s['ratio']:.3f}"] for s in scores]
     return table(["policy", "mean", "to `fair`"], rows)

@@ -4,12 +4,13 @@ import copy
 import itertools
 import statistics
 
-from cells import ratio, rival, short, table
-from lab import Comparison, Lab
+from cells import ratio, rival, short, table, times
+from lab import ALIBABA, KTH, Comparison, Lab
 
 # A search takes thousands of times as long as its base, so it plays few and short episodes.
-SEARCH = "--jobs {jobs} --episodes 6"
+SEARCH_EPISODES = 6
 SEARCH_JOBS = {"spark": 30, "slots": 60, "rigid": 128, "packing": 40, "queues": 12, "sharing": 60}
+KTH_WINDOWS = "--scenario window --jobs 128 --holdout 0.3"
 SIZE_SETTINGS = {
     "spark": "executors",
     "slots": "slots",
@@ -23,7 +24,7 @@ SIZE_SETTINGS = {
 def jobs_and_settings(lab: Lab, benchmark: Comparison) -> str:
     """The flags of a benchmark, but for its arrivals and its cluster's size."""
     settings = benchmark["settings"]
-    flags = [f"--env {settings['env']}", lab.tpch if benchmark["name"].startswith("tpch") else ""]
+    flags = [f"--env {settings['env']}", lab.data_for(benchmark["name"])]
     for key in ("objective", "estimates", "interpolation", "weights", "deadlines"):
         if settings["set"].get(key):
             flags.append(f"--set {key}={settings['set'][key]}")
@@ -34,7 +35,8 @@ def searched(lab: Lab, benchmark: Comparison) -> str:
     settings, best = benchmark["settings"], benchmark["policies"][0]["name"]
     jobs = min(settings["jobs"], SEARCH_JOBS[settings["env"]])
     arrivals = f"--load {settings['load']:.3f}" if settings["load"] else "--scenario batch"
-    flags = f"{jobs_and_settings(lab, benchmark)} {arrivals} {SEARCH.format(jobs=jobs)} --no-tune"
+    length = f"--jobs {jobs} --episodes {SEARCH_EPISODES}"
+    flags = f"{jobs_and_settings(lab, benchmark)} {arrivals} {length} --no-tune"
     _, search = lab.scores(flags, [best, f"search:base={best}"])
     spread = search["objective_ratio_ci95"]
     return f"{search['objective_ratio']:.2f} ± " + ("∞" if spread is None else f"{spread:.2f}")
@@ -46,7 +48,7 @@ def suite(lab: Lab) -> str:
         scores = benchmark["policies"]
         best, learned = rival(scores), scores[-1]
         ratios.append(learned["objective"] / best["objective"])
-        tail = f"{learned['p99_jct'] / best['p99_jct']:.2f}"
+        tail = times(learned, best, "p99_jct")
         of_mean = benchmark["settings"]["set"]["objective"] == "jct"
         floor = f"{benchmark['floor'] / best['mean_jct']:.2f}" if of_mean else ""
         rule = [f"`{short(best)}`", f"{best['mean_jct']:,.1f} s"]
@@ -57,8 +59,7 @@ def suite(lab: Lab) -> str:
 
 
 def elsewhere(lab: Lab) -> str:
-    spark, kth = ["srpt-curve", "srpt"], lab.workload("traces/swf/KTH-SP2_1-1500.swf")
-    windows = "--scenario window --jobs 128 --holdout 0.3 --set objective=bounded_slowdown"
+    spark = ["srpt-curve", "srpt"]
     cases = {
         "TPC-H stream, `estimates=hidden`, trained for it": (
             f"{lab.tpch} --interval 25 --set estimates=hidden",
@@ -69,7 +70,7 @@ def elsewhere(lab: Lab) -> str:
             [*spark, "pretrained:tpch-stream"],
         ),
         "KTH-SP2, windows of 128 jobs in its last 30%": (
-            f"{kth} {windows}",
+            f"{lab.workload(KTH)} {KTH_WINDOWS} --set objective=bounded_slowdown",
             ["relaxed", "easy", "pretrained"],
         ),
     }
@@ -77,15 +78,13 @@ def elsewhere(lab: Lab) -> str:
     for label, (flags, policies) in cases.items():
         scores = lab.scores(f"{flags} --tune", policies)
         best, learned = rival(scores), scores[-1]
-        tail = f"{learned['p99_jct'] / best['p99_jct']:.2f}"
-        rows.append([label, f"`{short(best)}`", ratio(learned), tail])
+        rows.append([label, f"`{short(best)}`", ratio(learned), times(learned, best, "p99_jct")])
     return table(["scenario", "best rule", "shipped model", "its p99"], rows)
 
 
 def tails(lab: Lab) -> str:
     """What the two models that weigh the slowest jobs do to them."""
-    kth = lab.workload("traces/swf/KTH-SP2_1-1500.swf")
-    windows = f"{kth} --scenario window --jobs 128 --holdout 0.3 --no-tune"
+    windows = f"{lab.workload(KTH)} {KTH_WINDOWS} --no-tune"
     tail = "--env slots --jobs 500 --load 0.9 --set estimates=history --episodes 100 --no-tune"
     rigid = "--env rigid --jobs 1024 --load 0.75 --set estimates=requested --episodes 100 --no-tune"
     cases = {
@@ -96,7 +95,7 @@ def tails(lab: Lab) -> str:
     rows = []
     for label, (flags, policies) in cases.items():
         rule, learned = lab.scores(flags, policies)
-        ratios = [f"{learned[key] / rule[key]:.2f}" for key in ("mean_jct", "p99_jct", "max_wait")]
+        ratios = [times(learned, rule, key) for key in ("mean_jct", "p99_jct", "max_wait")]
         rows.append([label, f"`{short(rule)}`", *ratios])
     return table(["scenario", "to untuned", "mean", "p99", "longest wait"], rows)
 
@@ -104,7 +103,7 @@ def tails(lab: Lab) -> str:
 def everyone(lab: Lab) -> str:
     workloads = {
         "the public Spark logs": "traces/spark",
-        "719 Alibaba jobs": "traces/alibaba/selected_DAGs_2-4010.csv",
+        "719 Alibaba jobs": ALIBABA,
     }
     rows = []
     for (label, path), slots in itertools.product(workloads.items(), (16, 128, 1000)):
@@ -129,8 +128,8 @@ def holding(lab: Lab) -> str:
         settings, (*rules, model) = benchmark["settings"], benchmark["policies"]
         policies = [*(short(rule) for rule in rules[:4]), model["name"]]
         cases = []
-        for load, times in itertools.product((0.05, 0.5, 0.9), (0.25, 1, 10)):
-            size = f"{SIZE_SETTINGS[settings['env']]}={round(settings['machines'] * times)}"
+        for load, factor in itertools.product((0.05, 0.5, 0.9), (0.25, 1, 10)):
+            size = f"{SIZE_SETTINGS[settings['env']]}={round(settings['machines'] * factor)}"
             flags = f"{jobs_and_settings(lab, benchmark)} --scenario stream --load {load}"
             scores = lab.scores(f"{flags} --set {size} --episodes 10 --no-tune", policies)
             worst = scores[-1]["objective"] / max(rival(scores)["objective"], 1e-9)
