@@ -51,8 +51,8 @@ func Benchmarks() []Benchmark {
 			Spec:     Spec{Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9, Set: set{"estimates": "history"}},
 			Episodes: 100, Pretrained: "pretrained", Hash: "090061c3b8741064",
 			Baselines: []string{
-				"reserve:spare=1.1:long_task=25.7:large_job=274:aging=0.000307", "least-work:aging=0.00121", "fair", "random",
-				"fifo",
+				"reserve:spare=1.02:long_task=0.0206:large_job=6.46:doubt=2.08:aging=0",
+				"least-work:aging=0.00121", "fair", "random", "fifo",
 			},
 		},
 		{
@@ -63,10 +63,10 @@ func Benchmarks() []Benchmark {
 			},
 			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "05f5a466eec27cc5",
 			Baselines: []string{
-				"reserve-atc:spare=0.912:long_task=2.93:large_job=3.02:lookahead=547:lead=2.08",
+				"reserve-atc:spare=0.644:long_task=0.00524:large_job=0.0232:doubt=0.173:lookahead=652:lead=2.51",
 				"atc:lookahead=666:lead=2.84", "edf:postpone=1.72", "wsw:power=0.664:path=0.0135",
-				"reserve:spare=0.507:long_task=6:large_job=40:aging=0", "least-work:aging=0.0025", "least-slack:lead=0.00664",
-				"fair", "random", "fifo",
+				"reserve:spare=0.471:long_task=0.0107:large_job=4.09:doubt=94.9:aging=0.00293",
+				"least-work:aging=0.0025", "least-slack:lead=0.00664", "fair", "random", "fifo",
 			},
 		},
 		{
@@ -78,7 +78,7 @@ func Benchmarks() []Benchmark {
 			Episodes: 100, Pretrained: "pretrained:tail", Hash: "411fc5f0f98af7ef",
 			Baselines: []string{
 				"wsw:power=0.709:path=0", "least-work:aging=0.055",
-				"reserve:spare=0.164:long_task=3540:large_job=0.126:aging=0.0593", "fair", "random", "fifo",
+				"reserve:spare=0.511:long_task=0.691:large_job=122:doubt=569:aging=0.0512", "fair", "random", "fifo",
 			},
 		},
 		{
@@ -135,8 +135,8 @@ func defaultScenarios() []Benchmark {
 		{
 			Spec: Spec{Env: "slots"},
 			Baselines: []string{
-				"reserve:spare=0.975:long_task=68.2:large_job=183:aging=0.000607", "least-work:aging=0.000987", "fair", "random",
-				"fifo",
+				"reserve:spare=0.7:long_task=0.02:large_job=6:doubt=5.5:aging=0",
+				"least-work:aging=0.000987", "fair", "random", "fifo",
 			},
 		},
 		{

@@ -34,7 +34,10 @@ func (s *Setup) Adopt(d *Description) (*View, error) {
 	if c.now, err = workload.FromSeconds(d.Time); err != nil {
 		return nil, fmt.Errorf("time: %w", err)
 	}
-	if err := cmp.Or(within("time_scale", d.TimeScale, workload.MaxTime.Seconds()), within("recent_load", d.RecentLoad, 1e6)); err != nil {
+	if err := cmp.Or(
+		within("time_scale", d.TimeScale, workload.MaxTime.Seconds()), within("busy_task", d.BusyTask, workload.MaxTime.Seconds()),
+		within("recent_load", d.RecentLoad, 1e6), within("arrival_rate", d.ArrivalRate, 1e12),
+	); err != nil {
 		return nil, err
 	}
 	c.adopted = new(*d)

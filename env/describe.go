@@ -9,8 +9,12 @@ type Description struct {
 	Jobs    []JobDescription `json:"jobs"`
 	// TimeScale is the length of a typical task. 0 means that of the setup's workload.
 	TimeScale float64 `json:"time_scale"`
+	// BusyTask is the mean length of the task that a busy machine runs. 0 means that of the setup's workload.
+	BusyTask float64 `json:"busy_task"`
 	// RecentLoad is the share of the cluster that the last arrivals have asked for.
 	RecentLoad float64 `json:"recent_load"`
+	// ArrivalRate is how many jobs have lately come in a second.
+	ArrivalRate float64 `json:"arrival_rate"`
 	// Facts and Lists are the model's own, such as the count on offer or each host's free memory.
 	Facts Facts                `json:"facts"`
 	Lists map[string][]float64 `json:"lists"`
@@ -57,7 +61,8 @@ type StageDescription struct {
 func (v *View) Describe() *Description {
 	d := &Description{
 		Time: v.now.Seconds(), CanHold: v.CanHold(), Jobs: make([]JobDescription, len(v.jobs)),
-		TimeScale: v.TimeScale().Seconds(), RecentLoad: v.RecentLoad(), Facts: Facts{}, Lists: map[string][]float64{},
+		TimeScale: v.TimeScale().Seconds(), BusyTask: v.BusyTask().Seconds(),
+		RecentLoad: v.RecentLoad(), ArrivalRate: v.ArrivalRate(), Facts: Facts{}, Lists: map[string][]float64{},
 	}
 	for i, job := range v.jobs {
 		stages := make([]StageDescription, len(job.stages))

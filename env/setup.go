@@ -58,7 +58,7 @@ type Setup struct {
 	past   *past
 	prior  *prior
 
-	meanTask, timeScale             Time
+	meanTask, timeScale, busyTask   Time
 	meanFootprint, footprintPerWork float64
 }
 
@@ -121,7 +121,7 @@ func (s *Setup) checkJobs(jobs []*workload.Job) error {
 
 func (s *Setup) measureWorkload() {
 	var estimates []Time
-	var work, tasks float64
+	var work, tasks, squares float64
 	s.meanFootprint, s.footprintPerWork = 0, 0
 	for _, job := range s.workload.Jobs {
 		s.meanFootprint += s.cluster.Footprint(job)
@@ -130,12 +130,13 @@ func (s *Setup) measureWorkload() {
 			tasks += float64(job.Stages[i].Tasks)
 			if estimate := s.estimate(job, i); estimate > 0 {
 				estimates = append(estimates, estimate)
+				squares += float64(float64(job.Stages[i].Tasks) * estimate.Seconds() * estimate.Seconds())
 			}
 		}
 	}
 	if work > 0 {
 		// Rounding keeps the last bits of the sums, which follow from the jobs' true sizes, out of sight.
-		s.footprintPerWork = float64(float32(s.meanFootprint / work))
+		s.footprintPerWork, s.busyTask = float64(float32(s.meanFootprint/work)), workload.Round(squares/work)
 	}
 	s.meanFootprint /= float64(len(s.workload.Jobs))
 	s.meanTask, s.timeScale = workload.Round(work/tasks), workload.Second

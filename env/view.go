@@ -88,6 +88,15 @@ func (v *View) TimeScale() Time {
 	return v.setup.timeScale
 }
 
+// BusyTask is the mean length of the task that a busy machine runs: the mean of the workload's
+// tasks, weighted by their length. Where sizes are skewed, it is far above the time scale.
+func (v *View) BusyTask() Time {
+	if v.adopted != nil && v.adopted.BusyTask > 0 {
+		return workload.Round(v.adopted.BusyTask)
+	}
+	return v.setup.busyTask
+}
+
 // Footprint is for how many seconds an amount of work usually fills the whole cluster.
 func (v *View) Footprint(work Time) float64 {
 	footprint := float64(work.Seconds() * v.setup.footprintPerWork)
@@ -111,14 +120,30 @@ func (v *View) RecentLoad() float64 {
 
 const maxRecentLoad = 4
 
-// arrivalRate has fading sums of the arrivals' footprints and of the gaps between them.
+// ArrivalRate is how many jobs have come in a second, going by the last 16 or so. It is 0 while
+// all jobs have come at once.
+func (v *View) ArrivalRate() float64 {
+	if v.adopted != nil {
+		return v.adopted.ArrivalRate
+	}
+	if v.arrived.seconds == 0 {
+		return 0
+	}
+	return v.arrived.jobs / (v.arrived.seconds + (v.now - v.arrived.last).Seconds())
+}
+
+// arrivalRate has fading sums of the arrivals, of their footprints and of the gaps between them.
 type arrivalRate struct {
-	footprint, seconds float64
-	last               Time
+	jobs, footprint, seconds float64
+	last                     Time
 }
 
 func (r *arrivalRate) add(now Time, footprint float64) {
 	const kept = 15.0 / 16
+	if now > 0 {
+		// The jobs that an episode starts with say nothing of the pace of others.
+		r.jobs = float64(kept*r.jobs) + 1
+	}
 	r.footprint = float64(kept*r.footprint) + footprint
 	r.seconds, r.last = float64(kept*r.seconds)+(now-r.last).Seconds(), now
 }

@@ -55,6 +55,7 @@ const (
 	jobLateness
 	jobSlackRatio
 	jobSlackExcess
+	jobSlackShare
 	sharedJobColumns
 )
 
@@ -113,12 +114,13 @@ func Columns(model *env.Model) env.Columns {
 		jobWeight:       {Name: "weight", Unit: env.Count, About: "its weight"},
 		jobWeightedWork: {Name: "weighted_work", Unit: env.Seconds, About: "work_left over weight"},
 		jobWeightedRank: {Name: "weighted_rank", Unit: env.Count, About: "jobs with less weighted_work, or as much and older"},
-		jobHasDeadline:  {Name: "has_deadline", Unit: env.Flag, About: "it has a deadline; without one, the next five columns are 0"},
+		jobHasDeadline:  {Name: "has_deadline", Unit: env.Flag, About: "it has a deadline; without one, the next six columns are 0"},
 		jobDeadline:     {Name: "deadline", Unit: env.Seconds, About: "time until its deadline, or 0 after it"},
 		jobSlack:        {Name: "slack", Unit: env.Seconds, About: "time until its deadline less time_left, or 0 if that is negative"},
 		jobLateness:     {Name: "lateness", Unit: env.Seconds, About: "time by which it will miss its deadline even if it has the cluster to itself"},
 		jobSlackRatio:   {Name: "slack_ratio", Unit: env.Count, About: "slack over time_left"},
 		jobSlackExcess:  {Name: "slack_excess", Unit: env.Seconds, About: "slack less lateness, above the least of any job"},
+		jobSlackShare:   {Name: "slack_share", Unit: env.Ratio, About: "slack over drain_time, up to 3: above 1 it can wait for all the others"},
 	}
 	global := []env.Column{
 		globalJobs:         {Name: "jobs", Unit: env.Count, About: "jobs in the system"},

@@ -90,9 +90,12 @@ func (o *Observer) rankJobs(obs *Observation, weighted bool) (total float32) {
 	return total
 }
 
+// mostSlackShare stands for any job that is in no hurry.
+const mostSlackShare = 3
+
 // setDeadlines returns the number of jobs that will be late.
 func (o *Observer) setDeadlines(view *env.View, obs *Observation) (late int) {
-	least := float32(math.MaxFloat32)
+	least, perDrain := float32(math.MaxFloat32), 1/o.divisor(obs.Global[globalDrainTime])
 	for row, job := range view.Jobs() {
 		if job.Deadline() == workload.Never {
 			continue
@@ -102,6 +105,7 @@ func (o *Observer) setDeadlines(view *env.View, obs *Observation) (late int) {
 		y[jobHasDeadline], y[jobDeadline] = 1, greater(due, 0)
 		y[jobSlack], y[jobLateness] = greater(slack, 0), greater(-slack, 0)
 		y[jobSlackRatio], y[jobSlackExcess] = y[jobSlack]/o.divisor(y[jobTimeLeft]), slack
+		y[jobSlackShare] = min(mostSlackShare, y[jobSlack]*perDrain)
 		least = min(least, slack)
 		if slack < 0 {
 			late++

@@ -19,6 +19,8 @@ const (
 	leastSurveys, mostSurveys = 16, 128
 	// surveyRows bounds an episode of the survey, of which every surveyStride-th decision is read.
 	surveyRows, surveyStride = 300_000, 8
+	// leastVariation is the deviation, over the mean, below which a column counts as constant.
+	leastVariation = 0.025
 )
 
 var kindNames = [checkpoint.Kinds]string{"stage", "job", "global", "option"}
@@ -139,13 +141,13 @@ func (s *columnSums) add(rows []float32) {
 	}
 }
 
-// input standardises each column. One that never varied is left out: the network could learn
+// input standardises each column. One that hardly varied is left out: the network could learn
 // nothing about it, and would be led astray where it does vary.
 func (s *columnSums) input(kind string, without []string) (in checkpoint.Input) {
 	for c, column := range s.columns {
 		mean := s.sum[c] / max(1, s.count)
 		variance := s.squares[c]/max(1, s.count) - mean*mean
-		if variance <= 1e-8 || slices.Contains(without, kind+"."+column.Name) {
+		if variance <= 1e-8+square(leastVariation*mean) || slices.Contains(without, kind+"."+column.Name) {
 			continue
 		}
 		scale := 1 / max(math.Sqrt(variance), 0.1)

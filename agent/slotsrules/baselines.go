@@ -15,7 +15,8 @@ const Default = "reserve"
 // Baselines lists the model's heuristics, with the yardstick first.
 func Baselines() []agent.Baseline {
 	return slices.Concat(
-		[]agent.Baseline{fair(), fifo(), leastWork(), reserve()}, rules.ForObjectives(serveFirst), []agent.Baseline{reserveATC(), agent.Random()},
+		[]agent.Baseline{fair(), fifo(), leastWork(), reserve()}, rules.ForObjectives(serveFirst),
+		[]agent.Baseline{reserveATC(), cutoff(), agent.Random()},
 	)
 }
 

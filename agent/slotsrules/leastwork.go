@@ -8,16 +8,6 @@ import (
 	"github.com/dagym/dagym/env/slots"
 )
 
-const (
-	// An uncertain estimate is divided by 1 + optimism × its spread. A job that may be small is
-	// worth trying, since its first tasks soon tell.
-	optimism = 0.6
-	// A task of uncertain length is expected to take at least this many times its age.
-	ageFactor = 1.5
-	// A job of more stages is ranked by its work left, which needs no visit to each.
-	maxVisitedStages = 256
-)
-
 func leastWork() agent.Baseline {
 	return agent.Baseline{
 		Name:   "least-work",
@@ -53,12 +43,11 @@ func newWorkOrder(aging float64) *workOrder {
 
 // key counts age by the time of arrival, which gives the same order.
 func (o *workOrder) key(cluster *slots.View, job *env.Job, now env.Time) float64 {
-	return unstartedTime(cluster, job, now) + float64(o.aging*float64(job.Arrival()))
+	return cluster.ExpectedTime(job, now) + float64(o.aging*float64(job.Arrival()))
 }
 
-// first returns the first job with a ready stage that admits lets in, or nil. admits is also
-// told how many such jobs are ranked there or later.
-func (o *workOrder) first(view *env.View, cluster *slots.View, admits func(job *env.Job, waiting int) bool) *env.Job {
+// first returns the first job with a ready stage that admits lets in, or nil.
+func (o *workOrder) first(view *env.View, cluster *slots.View, admits func(*env.Job) bool) *env.Job {
 	var best *env.Job
 	least, count := math.Inf(1), cluster.Rank(&o.bound)
 	for position := range count {
@@ -69,37 +58,11 @@ func (o *workOrder) first(view *env.View, cluster *slots.View, admits func(job *
 		if job.Running() > 0 && count > 1 {
 			key = o.key(cluster, job, view.Now())
 		}
-		if key < least && admits(job, count-position) {
+		if key < least && admits(job) {
 			best, least = job, key
 		}
 	}
 	return best
 }
 
-func anyJob(*env.Job, int) bool { return true }
-
-// unstartedTime is for how many microseconds a job's unstarted work would fill the cluster.
-func unstartedTime(cluster *slots.View, job *env.Job, now env.Time) float64 {
-	if job.StageCount() > maxVisitedStages {
-		return float64(job.WorkLeft()) / float64(cluster.Slots())
-	}
-	work := 0.0
-	for i := range job.StageCount() {
-		if stage := job.Stage(i); stage.Unstarted() > 0 {
-			work += float64(float64(stage.Unstarted()) * taskLength(stage, now))
-		}
-	}
-	return work / float64(cluster.Slots())
-}
-
-// taskLength is in microseconds. If now is 0, it leaves out the age of running tasks.
-func taskLength(stage *env.Stage, now env.Time) float64 {
-	if stage.Spread() == 0 {
-		return float64(stage.Estimate())
-	}
-	length := float64(stage.Estimate()) / (1 + float64(optimism*stage.Spread()))
-	if now == 0 || stage.Running() == 0 {
-		return length
-	}
-	return max(length, ageFactor*float64(stage.RunningAge(now)))
-}
+func anyJob(*env.Job) bool { return true }

@@ -1,50 +1,50 @@
 package slotsrules
 
 import (
-	"math"
-
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
-	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/env/slots"
 )
 
-const (
-	// mostSpare bounds the share of the slots that are kept from a large job.
-	mostSpare = 0.125
-	// crowdPower is how fast the spare slots shrink with the jobs that wait for them.
-	crowdPower = 0.75
-)
-
 func reserve() agent.Baseline {
+	usual := slots.UsualSparing()
 	return agent.Baseline{
 		Name:   "reserve",
-		About:  "least-work, but a large job with long tasks leaves a few slots for small jobs",
-		Params: append(spareParams(0.5, 6, 40), agingParam()),
+		About:  "least-work, but a job whose tasks are or may be long leaves a few slots for small jobs",
+		Params: append(sparingParams(usual), agingParam()),
 		New: func(params []float64) agent.Policy {
-			return rule(reserver{params[0], params[1], params[2], crowdPower, newWorkOrder(params[3])}.act)
+			sparing, rest := readSparing(usual, params)
+			return rule(reserver{sparing, newWorkOrder(rest[0])}.act)
 		},
 	}
 }
 
-func spareParams(spare, longTask, largeJob float64) []agent.Param {
+func sparingParams(usual slots.Sparing) []agent.Param {
 	return []agent.Param{
-		{Name: "spare", About: "the most slots to leave, over the square root of the cluster's size", Default: spare, Min: 0, Max: 3},
-		{Name: "long_task", About: "the length, in typical tasks, of a task that leaves half of them", Default: longTask, Min: 0.1, Max: 1e4, Log: true},
-		{Name: "large_job", About: "the same for the time in which a job's work would fill the cluster", Default: largeJob, Min: 0.1, Max: 1e5, Log: true},
+		{Name: "spare", About: "the slots to leave, over the square root of the cluster's size", Default: usual.Spare, Min: 0, Max: 3},
+		{Name: "long_task", About: "the jobs that arrive during a task that leaves half of them", Default: usual.LongTask, Min: 1e-3, Max: 100, Log: true},
+		{Name: "large_job", About: "the same for the time in which a job's work would fill the cluster", Default: usual.LargeJob, Min: 1e-3, Max: 1000, Log: true},
+		{Name: "doubt", About: "how readily a stage with no finished task is held to a fair share", Default: usual.Doubt, Min: 0.1, Max: 1000, Log: true},
 	}
 }
 
+// readSparing takes the values of sparingParams, and returns those that follow them.
+func readSparing(s slots.Sparing, params []float64) (slots.Sparing, []float64) {
+	s.Spare, s.LongTask, s.LargeJob, s.Doubt = params[0], params[1], params[2], params[3]
+	return s, params[4:]
+}
+
 type reserver struct {
-	spare, longTask, largeJob, crowdPower float64
-	jobs                                  *workOrder
+	sparing slots.Sparing
+	jobs    *workOrder
 }
 
 func (r reserver) act(view *env.View, cluster *slots.View) env.Action {
 	var action env.Action
-	admitted := r.jobs.first(view, cluster, func(job *env.Job, waiting int) bool {
+	limits := cluster.Limits(r.sparing, cluster.Rank(&r.jobs.bound))
+	admitted := r.jobs.first(view, cluster, func(job *env.Job) bool {
 		stage := cluster.LongestPath(job)
-		room := r.room(view, cluster, job, job.Stage(stage), waiting)
+		room := limits.Room(job, stage, cluster.ExpectedTime(job, view.Now()))
 		if room > 0 {
 			action = cluster.Grant(job, stage, room)
 		}
@@ -59,18 +59,4 @@ func (r reserver) act(view *env.View, cluster *slots.View) env.Action {
 	// Only a described state can forbid holding while so few slots are free.
 	job := r.jobs.first(view, cluster, anyJob)
 	return cluster.Grant(job, cluster.LongestPath(job), cluster.Free())
-}
-
-// room is how many more tasks a stage may run.
-func (r reserver) room(view *env.View, cluster *slots.View, job *env.Job, stage *env.Stage, waiting int) int {
-	size, typical := float64(cluster.Slots()), float64(view.TimeScale())
-	length, work := taskLength(stage, view.Now()), unstartedTime(cluster, job, view.Now())
-	spare := r.spare * math.Sqrt(size) * length / (length + float64(r.longTask*typical)) * work / (work + float64(r.largeJob*typical))
-	if spare < 0.5 {
-		return cluster.Slots()
-	}
-	if left := int(min(spare/simkit.Pow(float64(waiting), r.crowdPower)+0.5, mostSpare*size)); left > 0 {
-		return cluster.Free() - left
-	}
-	return cluster.Slots()
 }

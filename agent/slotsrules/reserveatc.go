@@ -10,29 +10,30 @@ import (
 	"github.com/dagym/dagym/env/slots"
 )
 
-// atcCrowdPower is steep because slots kept from a backlog make its large jobs late.
-const atcCrowdPower = 2
-
 func reserveATC() agent.Baseline {
 	atc, rankBy := rules.ApparentTardinessCost()
+	// The crowd's power is steep because slots kept from a backlog make its large jobs late.
+	usual := slots.Sparing{Spare: 0.65, LongTask: 0.01, LargeJob: 0.05, CrowdPower: 1.5, Doubt: 1}
 	return agent.Baseline{
 		Name: "reserve-atc", About: "atc, but a job with few rivals leaves some slots for urgent small jobs", Suits: atc.Suits,
-		Params: slices.Concat(spareParams(0.8, 2, 10), atc.Params),
+		Params: slices.Concat(sparingParams(usual), atc.Params),
 		New: func(params []float64) agent.Policy {
-			r, rank := reserver{spare: params[0], longTask: params[1], largeJob: params[2], crowdPower: atcCrowdPower}, rankBy(params[3:])
-			return rule(func(view *env.View, cluster *slots.View) env.Action { return r.actBy(view, cluster, rank) })
+			sparing, rest := readSparing(usual, params)
+			rank := rankBy(rest)
+			return rule(func(view *env.View, cluster *slots.View) env.Action { return serveSparing(view, cluster, sparing, rank) })
 		},
 	}
 }
 
-// actBy serves the lowest-ranked job that may take a slot.
-func (r reserver) actBy(view *env.View, cluster *slots.View, rank rules.Rank) env.Action {
+// serveSparing serves the lowest-ranked job that may take a slot.
+func serveSparing(view *env.View, cluster *slots.View, sparing slots.Sparing, rank rules.Rank) env.Action {
 	waiting := 0
 	for _, job := range view.Jobs() {
 		waiting += min(1, len(cluster.Ready(job)))
 	}
+	limits := cluster.Limits(sparing, waiting)
 	room := func(job *env.Job) int {
-		return r.room(view, cluster, job, job.Stage(cluster.LongestPath(job)), waiting)
+		return limits.Room(job, cluster.LongestPath(job), cluster.ExpectedTime(job, view.Now()))
 	}
 	job := rules.First(view, func(view *env.View, job *env.Job) float64 {
 		if room(job) <= 0 {

@@ -55,6 +55,39 @@ func (s *simulator) Features(rows *env.Rows) {
 		}
 		stageRow += job.StagesLeft()
 	}
+	s.roomFeatures(rows)
+}
+
+// roomFeatures fills the columns that tell what the reserve baseline would do, and why.
+func (s *simulator) roomFeatures(rows *env.Rows) {
+	g, now, rate := rows.Global[:globalColumns], s.core.Now(), s.core.ArrivalRate()*1e-6
+	limits := s.view.Limits(UsualSparing(), int(g[globalReadyJobs]))
+	first, least := none, math.Inf(1)
+	for row, job := range s.core.Jobs() {
+		stage := s.view.LongestPath(job)
+		if stage == none {
+			continue
+		}
+		x, time := rows.Jobs.Row(row)[:jobColumns], s.view.ExpectedTime(job, now)
+		x[jobExpectedTime] = float32(time * 1e-6)
+		x[jobArrivalsInTask], x[jobArrivalsInWork] = float32(rate*expectedTask(job.Stage(stage), now)), float32(rate*time)
+		if limits.Room(job, stage, time) > 0 {
+			x[jobHasRoom] = 1
+			if time < least {
+				first, least = row, time
+			}
+		}
+	}
+	g[globalArrivalsInBusyTask], g[globalUntriedShare] = float32(rate*float64(s.core.BusyTask())), float32(limits.untried)/float32(s.slots)
+	if first == none {
+		return
+	}
+	g[globalAnyRoom], rows.Jobs.Row(first)[jobFirstWithRoom] = 1, 1
+	time := rows.Jobs.Row(first)[jobExpectedTime]
+	for row := range s.core.Jobs() {
+		x := rows.Jobs.Row(row)[:jobColumns]
+		x[jobExpectedExcess] = max(0, x[jobExpectedTime]-time) / max(time, seconds(1))
+	}
 }
 
 // globalFeatures summarizes every job. Of those with a ready stage, it returns the one with the
@@ -119,7 +152,7 @@ func parentsHaveStarted(job *env.Job, stage int) bool {
 
 func (s *simulator) OptionFeatures(c env.Candidate, ids []int32, rows env.Table) {
 	stage, slots := c.Job.Stage(c.Stage), float32(s.slots)
-	estimate := seconds(stage.Estimate())
+	estimate, room := seconds(stage.Estimate()), s.usualRoom(c)
 	for row, id := range ids {
 		x, quota := rows.Row(row)[:optionColumns], int(id)
 		added := quota - stage.Running()
@@ -131,5 +164,6 @@ func (s *simulator) OptionFeatures(c env.Candidate, ids []int32, rows env.Table)
 		x[optionBeyondFree] = float32(max(0, added-s.free)) / slots
 		x[optionStageTime] = estimate * float32((stage.Left()+quota-1)/quota)
 		x[optionTaskLength] = estimate
+		x[optionFillsRoom], x[optionOverRoom], x[optionUnderRoom] = env.Bit(added == room), float32(max(0, added-room)), float32(max(0, room-added))
 	}
 }

@@ -46,14 +46,17 @@ func (v *View) Grant(job *env.Job, stage, more int) env.Action {
 	return env.Action{Job: job.ID(), Stage: stage, Option: min(progress.Running()+more, v.s.greatestQuota(progress))}
 }
 
-// Landmarks appends the quotas of a candidate that would leave just a few slots free. Those slots
-// let a small job start at once, so one more or less matters.
+// Landmarks appends the quotas of a candidate that would leave just a few slots free, and the one
+// that fills its room. Those slots let a small job start at once, so one more or less matters.
 func (v *View) Landmarks(c env.Candidate, dst []int32) []int32 {
 	running := c.Job.Stage(c.Stage).Running()
 	for _, spare := range [...]int{1, 2, 3, 4, 6, 8} {
 		if more := v.s.free - spare; more >= 1 && more <= c.Options {
 			dst = append(dst, int32(running+more))
 		}
+	}
+	if room := v.s.usualRoom(c); room > 0 {
+		dst = append(dst, int32(running+room))
 	}
 	return dst
 }

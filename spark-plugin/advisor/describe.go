@@ -43,7 +43,8 @@ func (qs *queries) describe(ask *ask, p pool) *state {
 	size := max(1, p.Slots)
 	s := &state{sparkIDs: map[int][]int64{}, Description: env.Description{
 		Time: (now - origin).Seconds(), CanHold: ask.MayHold,
-		TimeScale: qs.past.timeScale().Seconds(), RecentLoad: qs.arrivals.load(now, size),
+		TimeScale: qs.past.timeScale().Seconds(), BusyTask: qs.past.busyTask(),
+		RecentLoad: qs.arrivals.load(now, size), ArrivalRate: qs.arrivals.perSecond(now),
 		Facts: env.Facts{"slots": float64(size), "free": float64(min(p.Free, size))},
 	}}
 	for _, q := range slices.SortedFunc(maps.Keys(present), func(a, b *query) int { return a.id - b.id }) {

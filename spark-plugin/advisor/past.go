@@ -31,6 +31,8 @@ type past struct {
 	recent              []workload.Time
 	// median is that of recent, or 0 if it is yet to be worked out.
 	median workload.Time
+	// work sums the lengths of recent tasks, and squares their squares. Both fade with each stage.
+	work, squares float64
 }
 
 // stageShape is a stage of a template's last run. Adaptive execution shows one stage at a time,
@@ -92,7 +94,10 @@ func (p *past) add(job *workload.Job) {
 		stage := &job.Stages[i]
 		shape[i] = stageShape{stage.Tasks, slices.Clone(stage.Parents)}
 		if stage.Estimate() > 0 {
-			p.recent = append(p.recent, stage.Estimate())
+			const kept = 1 - 1.0/recentStages
+			length := stage.Estimate().Seconds()
+			work := float64(stage.Tasks) * length
+			p.recent, p.work, p.squares = append(p.recent, stage.Estimate()), kept*p.work+work, kept*p.squares+work*length
 		}
 	}
 	p.recent, p.median = p.recent[max(0, len(p.recent)-recentStages):], 0
@@ -130,4 +135,14 @@ func (p *past) timeScale() workload.Time {
 		p.median = slices.Sorted(slices.Values(p.recent))[len(p.recent)/2]
 	}
 	return p.median
+}
+
+// busyTask is env.View.BusyTask of the recent stages, in seconds.
+func (p *past) busyTask() float64 {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.work == 0 {
+		return 1
+	}
+	return min(p.squares/p.work, workload.MaxTime.Seconds())
 }

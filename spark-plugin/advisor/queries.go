@@ -150,19 +150,26 @@ func (qs *queries) markIncomplete() {
 	}
 }
 
-// arrivalRate gives env.View.RecentLoad as a simulation does: from sums of the arrivals' work and
-// of the gaps between them, in which the last 16 or so count.
+// arrivalRate gives env.View's RecentLoad and ArrivalRate as a simulation does: from sums of the
+// arrivals, of their work and of the gaps between them, in which the last 16 or so count.
 type arrivalRate struct {
-	work, seconds float64
-	last          workload.Time
+	jobs, work, seconds float64
+	last                workload.Time
 }
 
 func (r *arrivalRate) add(at workload.Time, work float64) {
 	const kept = 15.0 / 16
 	if r.last > 0 {
-		r.seconds = kept*r.seconds + max(0, at-r.last).Seconds()
+		r.jobs, r.seconds = kept*r.jobs+1, kept*r.seconds+max(0, at-r.last).Seconds()
 	}
 	r.work, r.last = kept*r.work+work, at
+}
+
+func (r *arrivalRate) perSecond(now workload.Time) float64 {
+	if r.seconds == 0 {
+		return 0
+	}
+	return r.jobs / (r.seconds + max(0, now-r.last).Seconds())
 }
 
 func (r *arrivalRate) load(now workload.Time, slots int) float64 {
