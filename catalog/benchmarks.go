@@ -49,7 +49,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "slots-v1", About: "recurring queries in one Spark application, estimated from history",
 			Spec:     Spec{Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9, Set: set{"estimates": "history"}},
-			Episodes: 100, Pretrained: "pretrained", Hash: "090061c3b8741064",
+			Episodes: 100, Pretrained: "pretrained", Hash: "866001c3200cd910",
 			Baselines: []string{
 				"reserve:spare=1.02:long_task=0.0206:large_job=6.46:doubt=2.08:aging=0",
 				"least-work:aging=0.00121", "fair", "random", "fifo",
@@ -61,7 +61,7 @@ func Benchmarks() []Benchmark {
 				Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9,
 				Set: set{"estimates": "history", "objective": "tardiness", "deadlines": "2-8", "weights": "1-10"},
 			},
-			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "05f5a466eec27cc5",
+			Episodes: 100, Pretrained: "pretrained:deadlines", Hash: "7f4cb69a06784a46",
 			Baselines: []string{
 				"reserve-atc:spare=0.644:long_task=0.00524:large_job=0.0232:doubt=0.173:lookahead=652:lead=2.51",
 				"atc:lookahead=666:lead=2.84", "edf:postpone=1.72", "wsw:power=0.664:path=0.0135",

@@ -56,6 +56,7 @@ func TestSetupMeasuresTheWorkload(t *testing.T) {
 	setup := begin(t, twoJobs, "executors=2").Setup()
 	assert.Equal(t, 3*second, setup.TimeScale())
 	assert.InDelta(t, 6, setup.Footprint(), 1e-12)
+	assert.InDelta(t, (2*9+6+25+16+2*2.25)/24, env.New(setup).View().BusyTask().Seconds(), 1e-6)
 	assert.InDelta(t, 0.25, setup.Load(), 1e-12)
 	stream, err := setup.WithScenario(workload.Scenario{Kind: workload.Stream, Jobs: 9, Interval: 8 * second})
 	require.NoError(t, err)
@@ -71,6 +72,18 @@ func TestSetupMeasuresTheWorkload(t *testing.T) {
 		_, err := setup.WithScenario(scenario)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestOnlyLaterJobsSetTheArrivalRate(t *testing.T) {
+	e := begin(t, `{"stages": [{"tasks": 1, "duration": 1}]},`+twoJobs)
+	assert.Zero(t, e.View().ArrivalRate())
+	for e.View().Now() < 42*second {
+		stepFirst(t, e)
+	}
+	assert.InDelta(t, 1./42, e.View().ArrivalRate(), 1e-12)
+	adopted, err := e.Setup().Adopt(e.View().Describe())
+	require.NoError(t, err)
+	assert.InDelta(t, 1./42, adopted.ArrivalRate(), 1e-12)
 }
 
 func TestChainsAndDescendants(t *testing.T) {
@@ -172,6 +185,8 @@ func TestAdoptRefusesImpossibleStates(t *testing.T) {
 	e := begin(t, twoJobs)
 	for want, spoil := range map[string]func(d *env.Description, stages []env.StageDescription){
 		"time: NaN is not a time": func(d *env.Description, _ []env.StageDescription) { d.Time = math.NaN() },
+		"busy_task: -1":           func(d *env.Description, _ []env.StageDescription) { d.BusyTask = -1 },
+		"arrival_rate: NaN":       func(d *env.Description, _ []env.StageDescription) { d.ArrivalRate = math.NaN() },
 		"job -1: ids must be":     func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].ID = -1 },
 		"rise from job to job":    func(d *env.Description, _ []env.StageDescription) { d.Jobs = append(d.Jobs, d.Jobs[0]) },
 		"arrival is after":        func(d *env.Description, _ []env.StageDescription) { d.Jobs[0].Arrival = 1 },

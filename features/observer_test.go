@@ -159,6 +159,7 @@ func TestWeightsDeadlinesAndAgesByHand(t *testing.T) {
 		"alone": {20, 6}, "time_left": {20, 6}, "stretch": {0.25, 1. / 6}, "age_share": {1, 0.2}, "width": {2, 0.5}, "cluster_share": {1, 0},
 		"weight": {1, 3}, "weighted_work": {40, 2}, "weighted_rank": {1, 0}, "work_excess": {19, 0},
 		"has_deadline": {1, 1}, "deadline": {29, 4}, "slack": {9, 0}, "lateness": {0, 2}, "slack_ratio": {0.45, 0}, "slack_excess": {11, 0},
+		"slack_share": {9. / 23, 0},
 	})
 	check(obs.Global, columns.Global, map[string][]float64{
 		"busy_share": {1}, "drain_time": {23}, "cluster_size": {2}, "late_share": {0.5},

@@ -20,7 +20,9 @@ func reserveATC() agent.Baseline {
 		New: func(params []float64) agent.Policy {
 			sparing, rest := readSparing(usual, params)
 			rank := rankBy(rest)
-			return rule(func(view *env.View, cluster *slots.View) env.Action { return serveSparing(view, cluster, sparing, rank) })
+			return rule(func(view *env.View, cluster *slots.View) env.Action {
+				return serveSparing(view, cluster, sparing, rank)
+			})
 		},
 	}
 }
