@@ -3,6 +3,7 @@ package models_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dagym/dagym/agent"
@@ -54,5 +55,18 @@ func TestEachModelKeepsItsScore(t *testing.T) {
 		t.Run(c.spec.Env+" "+c.policy, func(t *testing.T) {
 			require.InDelta(t, c.ratio, totalJCT(t, c.spec, c.policy)/totalJCT(t, c.spec, c.baseline), 0.03)
 		})
+	}
+}
+
+// A column that was nearly constant in training can lead a network to hold for ever once it changes.
+func TestNoModelRunsAwayUnderOtherEstimates(t *testing.T) {
+	for _, entry := range catalog.Models() {
+		for _, estimates := range []string{"exact", "noisy", "hidden", "history"} {
+			spec := catalog.Spec{Env: entry.Model.Name, Jobs: 30, Set: map[string]string{"estimates": estimates}}
+			careless := totalJCT(t, spec, "random")
+			for _, name := range models.Names(spec.Env) {
+				assert.Less(t, totalJCT(t, spec, name), 1.5*careless, "%s %s with estimates=%s", spec.Env, name, estimates)
+			}
+		}
 	}
 }

@@ -51,6 +51,7 @@ SECTIONS: list[Callable[[Lab], str]] = [
     shipped.holding,
     learning.first,
     learning.defaults,
+    learning.longer,
     learning.graph,
     speed,
 ]

@@ -8,6 +8,7 @@ from lab import Lab, Score
 
 SEEDS = (1, 2, 3)
 STEPS = 8_000_000
+SLOW_TO_LEARN = ("slots-deadlines-v1", "tpch-decima-v1")
 DEEP_DAGS = "--workload layered:layers=6-14:width=1-4 --jobs 60"
 PATH_COLUMNS = (
     "stage.critical_path_work,stage.critical_path_time,stage.critical_share,stage.most_critical,"
@@ -44,6 +45,15 @@ def defaults(lab: Lab) -> str:
     # A second run fills the cores while the first is in a serial part.
     with ThreadPoolExecutor(2) as pool:
         return table(["benchmark", "`--seed`", "ratio"], pool.map(row, runs))
+
+
+def longer(lab: Lab) -> str:
+    rows = []
+    for name in SLOW_TO_LEARN:
+        flags = f"--benchmark {name} {lab.data_for(name)} --seed 1 --time 15m"
+        weights, steps = lab.train(f"{name}-longer", flags)
+        rows.append([f"`{name}`", f"{steps / 1e6:.0f} M", ratio(scored(lab, name, weights))])
+    return table(["benchmark", "decisions", "ratio"], rows)
 
 
 def graph(lab: Lab) -> str:

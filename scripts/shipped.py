@@ -83,21 +83,22 @@ def elsewhere(lab: Lab) -> str:
 
 
 def tails(lab: Lab) -> str:
-    """What the two models that weigh the slowest jobs do to them."""
+    """What the models that weigh the slowest jobs do to them."""
     windows = f"{lab.workload(KTH)} {KTH_WINDOWS} --no-tune"
     tail = "--env slots --jobs 500 --load 0.9 --set estimates=history --episodes 100 --no-tune"
     rigid = "--env rigid --jobs 1024 --load 0.75 --set estimates=requested --episodes 100 --no-tune"
     cases = {
-        "`slots-tail-v1`": (tail, ["least-work", "pretrained:tail"]),
+        "`slots-tail-v1`": (tail, ["least-work", "cutoff", "pretrained:p99", "pretrained:tail"]),
         "`rigid-v1`": (rigid, ["easy", "pretrained"]),
         "the KTH-SP2 windows": (windows, ["easy", "pretrained"]),
     }
     rows = []
     for label, (flags, policies) in cases.items():
-        rule, learned = lab.scores(flags, policies)
-        ratios = [times(learned, rule, key) for key in ("mean_jct", "p99_jct", "max_wait")]
-        rows.append([label, f"`{short(rule)}`", *ratios])
-    return table(["scenario", "to untuned", "mean", "p99", "longest wait"], rows)
+        rule, *others = lab.scores(flags, policies)
+        for other in others:
+            ratios = [times(other, rule, key) for key in ("mean_jct", "p99_jct", "max_wait")]
+            rows.append([label, f"`{other['name']}`", f"`{short(rule)}`", *ratios])
+    return table(["scenario", "policy", "to untuned", "mean", "p99", "longest wait"], rows)
 
 
 def everyone(lab: Lab) -> str:
@@ -110,21 +111,31 @@ def everyone(lab: Lab) -> str:
         flags = f"--env slots {lab.workload(path)} --scenario stream --set slots={slots}"
         policies = ["reserve", "least-work", "fair", "pretrained"]
         cells = [
-            ratio(lab.scores(f"{flags} --set estimates={estimates}", policies)[-1])
+            ratio(lab.scores(f"{flags} --set estimates={estimates} --tune", policies)[-1])
             for estimates in ("exact", "history")
         ]
         rows.append([label, f"{slots:,}", *cells])
     return table(["jobs", "slots", "`estimates=exact`", "`estimates=history`"], rows)
 
 
+def played_by(benchmark: Comparison, model: str, **settings: str) -> Comparison:
+    """A benchmark with another shipped model in place of its own."""
+    changed = copy.deepcopy(benchmark)
+    changed["settings"]["set"].update(settings)
+    changed["policies"][-1]["name"] = model
+    return changed
+
+
 def holding(lab: Lab) -> str:
     """Each model's worst ratio to the untuned rules, over loads and sizes."""
     benchmarks = lab.suite()
-    hidden = copy.deepcopy(benchmarks["tpch-stream-v1"])
-    hidden["settings"]["set"]["estimates"] = "hidden"
-    hidden["policies"][-1]["name"] = "pretrained:tpch-hidden"
+    others = [
+        played_by(benchmarks["tpch-stream-v1"], "pretrained:tpch-hidden", estimates="hidden"),
+        played_by(benchmarks["slots-v1"], "pretrained"),
+        played_by(benchmarks["slots-v1"], "pretrained:p99"),
+    ]
     rows = []
-    for benchmark in [hidden, *benchmarks.values()]:
+    for benchmark in [*benchmarks.values(), *others]:
         settings, (*rules, model) = benchmark["settings"], benchmark["policies"]
         policies = [*(short(rule) for rule in rules[:4]), model["name"]]
         cases = []
