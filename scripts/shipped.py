@@ -11,6 +11,8 @@ from lab import ALIBABA, KTH, Comparison, Lab
 SEARCH_EPISODES = 6
 SEARCH_JOBS = {"spark": 30, "slots": 60, "rigid": 128, "packing": 40, "queues": 12, "sharing": 60}
 KTH_WINDOWS = "--scenario window --jobs 128 --holdout 0.3"
+# In these a few jobs carry the cost, so ten streams would leave a ratio unsure by a fifth.
+HEAVY_TAILED = ("slots", "rigid")
 SIZE_SETTINGS = {
     "spark": "executors",
     "slots": "slots",
@@ -138,11 +140,12 @@ def holding(lab: Lab) -> str:
     for benchmark in [*benchmarks.values(), *others]:
         settings, (*rules, model) = benchmark["settings"], benchmark["policies"]
         policies = [*(short(rule) for rule in rules[:4]), model["name"]]
+        streams = 100 if settings["env"] in HEAVY_TAILED else 10
         cases = []
         for load, factor in itertools.product((0.05, 0.5, 0.9), (0.25, 1, 10)):
             size = f"{SIZE_SETTINGS[settings['env']]}={round(settings['machines'] * factor)}"
             flags = f"{jobs_and_settings(lab, benchmark)} --scenario stream --load {load}"
-            scores = lab.scores(f"{flags} --set {size} --episodes 10 --no-tune", policies)
+            scores = lab.scores(f"{flags} --set {size} --episodes {streams} --no-tune", policies)
             worst = scores[-1]["objective"] / max(rival(scores)["objective"], 1e-9)
             cases.append((worst, f"load {load}, `{size}`"))
         worst, where = max(cases)

@@ -21,3 +21,13 @@ func TestABudgetThatEndsJustAfterAValidationIsNoError(t *testing.T) {
 	require.NoError(t, err)
 	require.False(t, progress.Trained)
 }
+
+func TestTheLearningRateFollowsALongBudget(t *testing.T) {
+	for _, c := range []struct {
+		steps       int64
+		given, want float64
+	}{{1000, 0, 0.002}, {8_000_000, 0, 0.002}, {128_000_000, 0, 0.0005}, {128_000_000, 0.003, 0.003}} {
+		tr := trainer{Config: Config{Steps: c.steps, Options: Options{LearningRate: c.given}}}
+		require.InDelta(t, c.want, tr.firstLearningRate(), 1e-12)
+	}
+}

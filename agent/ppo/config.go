@@ -67,7 +67,8 @@ type Options struct {
 	// At 0 they follow the workload.
 	Horizon, Lookahead float64
 
-	Epochs, Minibatch     int
+	Epochs, Minibatch int
+	// LearningRate is PPO's first. At 0 it follows the budget.
 	LearningRate, Entropy float64
 	// ImitateSteps is the number of decisions to imitate. At 0 it follows the budget.
 	ImitateSteps int64
@@ -91,7 +92,7 @@ func NewConfig(spec catalog.Spec) (Config, error) {
 	shape := network.DefaultArchitecture()
 	options := Options{
 		Backend: "native", Width: shape.Width, Depth: shape.Depth, Aggregation: shape.Aggregation, Messages: shape.Messages,
-		Hold: true, Batch: 24576, Replicas: 4, Epochs: 1, Minibatch: 1536, LearningRate: 0.002, Entropy: 0.01, Evolution: 0.5,
+		Hold: true, Batch: 24576, Replicas: 4, Epochs: 1, Minibatch: 1536, Entropy: 0.01, Evolution: 0.5,
 	}
 	if entry.FaintDecisions {
 		// A single hold costs next to nothing, so a policy that may hold drifts into always doing so.
@@ -119,7 +120,7 @@ func (c *Config) Check() error {
 		{"lookahead", o.Lookahead, 0, 1e12},
 		{"epochs", float64(o.Epochs), 1, 100},
 		{"minibatch", float64(o.Minibatch), 1, 1 << 22},
-		{"learning-rate", o.LearningRate, 1e-9, 1e30},
+		{"learning-rate", o.LearningRate, 0, 1e30},
 		{"entropy", o.Entropy, 0, 10},
 		{"evolution", o.Evolution, 0, 1},
 		{"wait-penalty", o.WaitPenalty, 0, 2},

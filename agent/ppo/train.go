@@ -1,9 +1,11 @@
 package ppo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/dagym/dagym/catalog"
@@ -14,6 +16,8 @@ import (
 )
 
 const (
+	// A run of up to usualRateRows starts at usualLearningRate.
+	usualLearningRate, usualRateRows = 0.002, 8_000_000 * rowsPerStep
 	// The learning rate falls linearly to this share of its start.
 	finalLearningRate = 0.05
 	// A short lookahead leans on the critic, which learns fast. Later in the run, slower effects
@@ -129,7 +133,7 @@ func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
 		p.ExplainedVariance = t.estimateAdvantages(between(firstLookahead, 1, done), between(firstContrast, finalContrast, done))
 		loss = lossSettings{
 			epochs: t.Options.Epochs, minibatch: t.Options.Minibatch,
-			learningRate: t.Options.LearningRate * between(1, finalLearningRate, done),
+			learningRate: t.firstLearningRate() * between(1, finalLearningRate, done),
 			entropy:      t.entropyBonus(done),
 		}
 	}
@@ -150,6 +154,12 @@ func (t *trainer) learn(ctx context.Context) (p Progress, err error) {
 	}
 	p.Update = lap()
 	return p, nil
+}
+
+// firstLearningRate falls with the root of a long budget. The gradients are mostly noise, which adds
+// up with the root of the steps, and at a fixed rate would carry a long run far from a good policy.
+func (t *trainer) firstLearningRate() float64 {
+	return cmp.Or(t.Options.LearningRate, usualLearningRate*min(1, math.Sqrt(usualRateRows/t.budgetRows())))
 }
 
 // record reports first and writes best before last, so that whenever the process is killed,

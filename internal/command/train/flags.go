@@ -60,7 +60,7 @@ type Recipe struct {
 	Replicas     int      `group:"Learning" default:"${replicas}" yaml:"replicas" help:"Plays of each arrival sequence."`
 	Epochs       int      `group:"Learning" default:"${epochs}" yaml:"epochs" help:"Passes over each batch."`
 	Minibatch    int      `group:"Learning" default:"${minibatch}" yaml:"minibatch" help:"Decisions in a gradient step."`
-	LearningRate float64  `group:"Learning" default:"${learning_rate}" yaml:"learning-rate" help:"Adam's first step size."`
+	LearningRate float64  `group:"Learning" placeholder:"RATE" yaml:"learning-rate" help:"Adam's first step size (default: 0.002, and less in a long run)."`
 	Entropy      *float64 `group:"Learning" placeholder:"BONUS" yaml:"entropy,omitempty" help:"The first entropy bonus (default: ${entropy}, or from the model)."`
 	Evolution    float64  `group:"Learning" default:"${evolution}" yaml:"evolution" help:"The share of the budget, at its end, in which an evolution strategy takes over from PPO."`
 	WaitPenalty  float64  `group:"Learning" placeholder:"POWER" yaml:"wait-penalty,omitempty" help:"Against starvation, let the evolution count each episode's cost times its longest wait to this power, such as 0.3."`
@@ -74,7 +74,7 @@ func (*Flags) Vars() kong.Vars {
 	return kong.Vars{
 		"width": fmt.Sprint(o.Width), "depth": fmt.Sprint(o.Depth), "aggregation": o.Aggregation, "messages": o.Messages,
 		"batch": fmt.Sprint(o.Batch), "replicas": fmt.Sprint(o.Replicas), "epochs": fmt.Sprint(o.Epochs),
-		"minibatch": fmt.Sprint(o.Minibatch), "learning_rate": fmt.Sprint(o.LearningRate),
-		"entropy": fmt.Sprint(o.Entropy), "evolution": fmt.Sprint(o.Evolution), "backend": o.Backend,
+		"minibatch": fmt.Sprint(o.Minibatch),
+		"entropy":   fmt.Sprint(o.Entropy), "evolution": fmt.Sprint(o.Evolution), "backend": o.Backend,
 	}
 }
