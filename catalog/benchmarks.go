@@ -49,7 +49,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "slots-v1", About: "recurring queries in one Spark application, estimated from history",
 			Spec:     Spec{Env: "slots", Workload: "queries", Scenario: "stream", Jobs: 500, Load: 0.9, Set: set{"estimates": "history"}},
-			Episodes: 100, Pretrained: "pretrained", Hash: "866001c3200cd910",
+			Episodes: 100, Pretrained: "pretrained:queries", Hash: "866001c3200cd910",
 			Baselines: []string{
 				"reserve:spare=1.02:long_task=0.0206:large_job=6.46:doubt=2.08:aging=0",
 				"least-work:aging=0.00121", "fair", "random", "fifo",
