@@ -24,6 +24,9 @@ final class OrderTests {
   private static final List<String> STARTED = new CopyOnWriteArrayList<>();
   private static final Semaphore GO = new Semaphore(0);
 
+  /** The default also shares the slots among untried stages, by a pace that these do not fix. */
+  private static final String LEAST_WORK = "spark.dagym.policy=least-work";
+
   private OrderTests() {}
 
   private static void task(String name) throws InterruptedException {
@@ -122,8 +125,10 @@ final class OrderTests {
 
   /** FIFO would start with L, and FAIR with a pool for each would take turns. */
   static void leastWorkFirst() throws Exception {
-    try (Application app = new Application("local[2]")) {
+    try (Application app = new Application("local[2]", LEAST_WORK)) {
       expect(race(app, 5, List.of(() -> job(app, "L", 60), () -> job(app, "s", 3))), "sssLL");
+    }
+    try (Application app = new Application("local[2]")) {
       // The first stages are alike, so only what these runs teach can put the second query first.
       finish(List.of(query(app, "warm-up", 1)));
       finish(List.of(query(app, "L", 200), query(app, "s", 1)));
@@ -153,6 +158,7 @@ final class OrderTests {
     try (Application app =
         new Application(
             "local[8]",
+            LEAST_WORK,
             "spark.scheduler.mode=FAIR",
             "spark.scheduler.allocation.file=" + file.toUri())) {
       List<Callable<Future<?>>> jobs =
