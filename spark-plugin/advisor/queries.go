@@ -155,14 +155,15 @@ func (qs *queries) markIncomplete() {
 type arrivalRate struct {
 	jobs, work, seconds float64
 	last                workload.Time
+	begun               bool
 }
 
 func (r *arrivalRate) add(at workload.Time, work float64) {
 	const kept = 15.0 / 16
-	if r.last > 0 {
+	if r.begun {
 		r.jobs, r.seconds = kept*r.jobs+1, kept*r.seconds+max(0, at-r.last).Seconds()
 	}
-	r.work, r.last = kept*r.work+work, at
+	r.work, r.last, r.begun = kept*r.work+work, at, true
 }
 
 func (r *arrivalRate) perSecond(now workload.Time) float64 {

@@ -130,6 +130,8 @@ func TestBaselinesDecideAsInTheSimulator(t *testing.T) {
 			// The first episode only teaches the history.
 			for episode := range 2 {
 				m := &mirror{a, spec.Inline.Jobs, 100 * episode, 0, map[int]bool{}, map[int]int{}}
+				// The clock starts again, which a real application's never does.
+				a.queries.arrivals = arrivalRate{}
 				agent.Begin(e, policy, 0)
 				for m.catchUp(e); !e.Over(); m.catchUp(e) {
 					action := policy.Act(e.View())
