@@ -26,7 +26,7 @@ const maxLine = 1 << 30
 
 // neverHold lists the baselines that leave no slot idle. Under them, the plug-in starts a stage
 // that has no rival without asking.
-var neverHold = []string{"fair", "fifo", "least-work", "wsw", "edf", "least-slack", "atc"}
+var neverHold = []string{"fair", "fifo", "least-work", "wsw", "edf", "least-slack", "atc", "cutoff"}
 
 type advisor struct {
 	setup   *env.Setup
