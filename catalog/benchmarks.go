@@ -78,7 +78,7 @@ func Benchmarks() []Benchmark {
 			Episodes: 100, Pretrained: "pretrained:tail", Hash: "411fc5f0f98af7ef",
 			Baselines: []string{
 				"wsw:power=0.709:path=0", "least-work:aging=0.055",
-				"reserve:spare=0.511:long_task=0.691:large_job=122:doubt=569:aging=0.0512", "fair", "random", "fifo",
+				"reserve:spare=0:doubt=0.1:aging=0.055", "fair", "random", "fifo",
 			},
 		},
 		{
