@@ -29,11 +29,7 @@ func reserveATC() agent.Baseline {
 
 // serveSparing serves the lowest-ranked job that may take a slot.
 func serveSparing(view *env.View, cluster *slots.View, sparing slots.Sparing, rank rules.Rank) env.Action {
-	waiting := 0
-	for _, job := range view.Jobs() {
-		waiting += min(1, len(cluster.Ready(job)))
-	}
-	limits := cluster.Limits(sparing, waiting)
+	limits := cluster.Limits(sparing, cluster.ReadyJobs())
 	room := func(job *env.Job) int {
 		return limits.Room(job, cluster.LongestPath(job), cluster.ExpectedTime(job, view.Now()))
 	}

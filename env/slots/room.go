@@ -78,10 +78,6 @@ func (l *Limits) Room(job *env.Job, stage int, expectedTime float64) int {
 
 // usualRoom is a candidate's Room under UsualSparing, from 0 to its number of options.
 func (s *simulator) usualRoom(c env.Candidate) int {
-	waiting := 0
-	for _, job := range s.core.Jobs() {
-		waiting += min(1, len(s.state(job).ready))
-	}
-	limits := s.view.Limits(UsualSparing(), waiting)
+	limits := s.view.Limits(UsualSparing(), s.view.ReadyJobs())
 	return min(max(0, limits.Room(c.Job, c.Stage, s.view.ExpectedTime(c.Job, s.core.Now()))), c.Options)
 }

@@ -46,6 +46,14 @@ func (v *View) Grant(job *env.Job, stage, more int) env.Action {
 	return env.Action{Job: job.ID(), Stage: stage, Option: min(progress.Running()+more, v.s.greatestQuota(progress))}
 }
 
+// ReadyJobs counts the jobs that have a ready stage.
+func (v *View) ReadyJobs() (count int) {
+	for _, job := range v.s.core.Jobs() {
+		count += min(1, len(v.Ready(job)))
+	}
+	return count
+}
+
 // Landmarks appends the quotas of a candidate that would leave just a few slots free, and the one
 // that fills its room. Those slots let a small job start at once, so one more or less matters.
 func (v *View) Landmarks(c env.Candidate, dst []int32) []int32 {
