@@ -47,7 +47,7 @@ func (c *Core) reset(seed uint64) {
 		c.freeSlots = append(c.freeSlots, int32(slot))
 	}
 	c.outcomes, c.finished, c.spans = c.outcomes[:0], c.finished[:0], c.spans[:0]
-	c.tasks, c.maxTime, c.reseeded, c.arrived = 0, c.setup.maxTime, false, arrivalRate{}
+	c.tasks, c.maxTime, c.reseeded, c.arrived = 0, c.setup.maxTime, false, history.Arrivals{}
 	c.epoch++
 	c.meter.reset()
 	c.recallEndedRuns()
@@ -129,7 +129,7 @@ func (c *Core) Arrive() *Job {
 	outcome := c.outcomeOf(job.spec, job.id)
 	job.weight, job.deadline = outcome.Weight, outcome.Deadline
 	c.outcomes = append(c.outcomes, outcome)
-	c.arrived.add(c.now, c.Footprint(job.work))
+	c.arrived.Add(c.now, c.Footprint(job.work))
 	c.startCharging(job)
 	c.drawNext()
 	return job

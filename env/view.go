@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dagym/dagym/internal/jobs/history"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -18,7 +19,7 @@ type View struct {
 	jobs    []*Job
 	slots   []*Job
 	slotOf  []int32 // by job id; -1 once the job has left
-	arrived arrivalRate
+	arrived history.Arrivals
 	epoch   uint64
 	// adopted is the description that stands in for an episode, or nil.
 	adopted *Description
@@ -112,10 +113,7 @@ func (v *View) RecentLoad() float64 {
 	if v.adopted != nil {
 		return v.adopted.RecentLoad
 	}
-	if v.arrived.seconds == 0 {
-		return 0
-	}
-	return min(maxRecentLoad, v.arrived.footprint/(v.arrived.seconds+(v.now-v.arrived.last).Seconds()))
+	return min(maxRecentLoad, v.arrived.WorkRate(v.now))
 }
 
 const maxRecentLoad = 4
@@ -126,26 +124,7 @@ func (v *View) ArrivalRate() float64 {
 	if v.adopted != nil {
 		return v.adopted.ArrivalRate
 	}
-	if v.arrived.seconds == 0 {
-		return 0
-	}
-	return v.arrived.jobs / (v.arrived.seconds + (v.now - v.arrived.last).Seconds())
-}
-
-// arrivalRate has fading sums of the arrivals, of their footprints and of the gaps between them.
-type arrivalRate struct {
-	jobs, footprint, seconds float64
-	last                     Time
-}
-
-func (r *arrivalRate) add(now Time, footprint float64) {
-	const kept = 15.0 / 16
-	if now > 0 {
-		// The jobs that an episode starts with say nothing of the pace of others.
-		r.jobs = float64(kept*r.jobs) + 1
-	}
-	r.footprint = float64(kept*r.footprint) + footprint
-	r.seconds, r.last = float64(kept*r.seconds)+(now-r.last).Seconds(), now
+	return v.arrived.JobRate(v.now)
 }
 
 // Own returns the model's typed view, such as a *spark.View.

@@ -12,6 +12,9 @@ import (
 // Adaptive execution plans its next stage in much less.
 const betweenStages = 2 * workload.Second
 
+// mostLoad is the greatest that a description may give.
+const mostLoad = 1e6
+
 // state is a pool as the slots model describes it.
 type state struct {
 	env.Description
@@ -40,11 +43,11 @@ func (qs *queries) describe(ask *ask, p pool) *state {
 	for q := range present {
 		origin = min(origin, q.Arrival())
 	}
-	size := max(1, p.Slots)
+	size, elapsed := max(1, p.Slots), now-qs.firstArrival
 	s := &state{sparkIDs: map[int][]int64{}, Description: env.Description{
 		Time: (now - origin).Seconds(), CanHold: ask.MayHold,
 		TimeScale: qs.past.timeScale().Seconds(), BusyTask: qs.past.busyTask(),
-		RecentLoad: qs.arrivals.load(now, size), ArrivalRate: qs.arrivals.perSecond(now),
+		RecentLoad: min(qs.arrivals.WorkRate(elapsed)/float64(size), mostLoad), ArrivalRate: qs.arrivals.JobRate(elapsed),
 		Facts: env.Facts{"slots": float64(size), "free": float64(min(p.Free, size))},
 	}}
 	for _, q := range slices.SortedFunc(maps.Keys(present), func(a, b *query) int { return a.id - b.id }) {

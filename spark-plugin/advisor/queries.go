@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dagym/dagym/internal/jobs/format/sparklog"
+	"github.com/dagym/dagym/internal/jobs/history"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -67,7 +68,9 @@ type queries struct {
 	log      *log.Logger
 	events   int
 	lastID   int
-	arrivals arrivalRate
+	// arrivals counts time from the first query, as a simulation does.
+	arrivals     history.Arrivals
+	firstArrival workload.Time
 }
 
 func newQueries(past *past, logger *log.Logger) *queries {
@@ -123,7 +126,10 @@ func (qs *queries) startJob(q *query, e *event) {
 	if q.terms, err = e.Properties.terms(); err != nil {
 		qs.log.Printf("%s: %s", q.Name(), oneLine(err))
 	}
-	qs.arrivals.add(q.Arrival(), qs.outline(q, nil).work())
+	if q.id == 1 {
+		qs.firstArrival = q.Arrival()
+	}
+	qs.arrivals.Add(q.Arrival()-qs.firstArrival, qs.outline(q, nil).work())
 }
 
 func (qs *queries) forget(q *query) {
@@ -148,35 +154,4 @@ func (qs *queries) markIncomplete() {
 	for _, q := range qs.live {
 		q.incomplete = true
 	}
-}
-
-// arrivalRate gives env.View's RecentLoad and ArrivalRate as a simulation does: from sums of the
-// arrivals, of their work and of the gaps between them, in which the last 16 or so count.
-type arrivalRate struct {
-	jobs, work, seconds float64
-	last                workload.Time
-	begun               bool
-}
-
-func (r *arrivalRate) add(at workload.Time, work float64) {
-	const kept = 15.0 / 16
-	if r.begun {
-		r.jobs, r.seconds = kept*r.jobs+1, kept*r.seconds+max(0, at-r.last).Seconds()
-	}
-	r.work, r.last, r.begun = kept*r.work+work, at, true
-}
-
-func (r *arrivalRate) perSecond(now workload.Time) float64 {
-	if r.seconds == 0 {
-		return 0
-	}
-	return r.jobs / (r.seconds + max(0, now-r.last).Seconds())
-}
-
-func (r *arrivalRate) load(now workload.Time, slots int) float64 {
-	if r.seconds == 0 {
-		return 0
-	}
-	const mostThatAdoptTakes = 1e6
-	return min(mostThatAdoptTakes, r.work/float64(slots)/(r.seconds+max(0, now-r.last).Seconds()))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/internal/jobs/history"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -136,7 +137,7 @@ func TestBaselinesDecideAsInTheSimulator(t *testing.T) {
 			for episode := range 2 {
 				m := &mirror{a, spec.Inline.Jobs, 100 * episode, 0, map[int]bool{}, map[int]int{}}
 				// The clock starts again, which a real application's never does.
-				a.queries.arrivals = arrivalRate{}
+				a.queries.arrivals = history.Arrivals{}
 				agent.Begin(e, policy, 0)
 				for m.catchUp(e); !e.Over(); m.catchUp(e) {
 					action := policy.Act(e.View())
@@ -147,8 +148,9 @@ func TestBaselinesDecideAsInTheSimulator(t *testing.T) {
 					}
 					if advised := m.ask(e.View()); episode > 0 {
 						require.Equal(t, want, advised, "at %v", e.View().Now().Seconds())
-						require.InDelta(t, e.View().ArrivalRate(), a.queries.arrivals.perSecond(e.View().Now()), 1e-9)
-						require.InDelta(t, e.View().RecentLoad(), a.queries.arrivals.load(e.View().Now(), 8), 1e-3)
+						require.InDelta(t, e.View().ArrivalRate(), a.queries.arrivals.JobRate(e.View().Now()), 1e-9)
+						require.InDelta(t, e.View().RecentLoad(), a.queries.arrivals.WorkRate(e.View().Now())/8, 1e-3)
+						require.InEpsilon(t, e.View().BusyTask().Seconds(), a.queries.past.busyTask(), 0.05)
 					}
 					_, err := e.Step(action)
 					require.NoError(t, err)

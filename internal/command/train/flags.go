@@ -60,7 +60,7 @@ type Recipe struct {
 	Replicas     int      `group:"Learning" default:"${replicas}" yaml:"replicas" help:"Plays of each arrival sequence."`
 	Epochs       int      `group:"Learning" default:"${epochs}" yaml:"epochs" help:"Passes over each batch."`
 	Minibatch    int      `group:"Learning" default:"${minibatch}" yaml:"minibatch" help:"Decisions in a gradient step."`
-	LearningRate float64  `group:"Learning" placeholder:"RATE" yaml:"learning-rate" help:"Adam's first step size (default: 0.002, and less in a long run)."`
+	LearningRate float64  `group:"Learning" placeholder:"RATE" yaml:"learning-rate" help:"Adam's first step size. The default, 0, means 0.002, and less in a long run."`
 	Entropy      *float64 `group:"Learning" placeholder:"BONUS" yaml:"entropy,omitempty" help:"The first entropy bonus (default: ${entropy}, or from the model)."`
 	Evolution    float64  `group:"Learning" default:"${evolution}" yaml:"evolution" help:"The share of the budget, at its end, in which an evolution strategy takes over from PPO."`
 	WaitPenalty  float64  `group:"Learning" placeholder:"POWER" yaml:"wait-penalty,omitempty" help:"Against starvation, let the evolution count each episode's cost times its longest wait to this power, such as 0.3."`

@@ -1,4 +1,5 @@
-// Package history estimates the tasks of a job from other runs of its template.
+// Package history tells what past jobs suggest: the tasks of a job, from other runs of its
+// template, and the pace of arrivals.
 package history
 
 import (

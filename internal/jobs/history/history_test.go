@@ -66,3 +66,26 @@ func TestOwnTasksCorrectAForecast(t *testing.T) {
 	assert.Equal(t, 2*second, known.Corrected(Progress{Running: 3, Ages: 3 * second}).Estimate, "young tasks say nothing")
 	assert.Equal(t, 8*second, known.Corrected(Progress{Running: 3, Ages: 30 * second}).Estimate)
 }
+
+func TestArrivalsGiveThePaceOfLaterJobs(t *testing.T) {
+	var a Arrivals
+	a.Add(0, 6)
+	a.Add(0, 6)
+	assert.Zero(t, a.JobRate(second))
+	for i := range workload.Time(500) {
+		a.Add((i+1)*2*second, 6)
+	}
+	assert.InDelta(t, 0.5, a.JobRate(1000*second), 1e-9)
+	assert.InDelta(t, 3, a.WorkRate(1000*second), 1e-9)
+	// The sums span 16 gaps, so a silence of that length halves the rates.
+	assert.InDelta(t, 0.25, a.JobRate(1032*second), 1e-9)
+}
+
+func TestALateReportAddsNoTime(t *testing.T) {
+	var late, together Arrivals
+	for _, at := range []workload.Time{10, 4, 20} {
+		late.Add(at*second, 1)
+		together.Add(max(at, 10)*second, 1)
+	}
+	assert.Equal(t, together, late)
+}
