@@ -18,7 +18,7 @@ import (
 // an older release to compare with.
 func BenchmarkDecision(b *testing.B) {
 	tpch, decima := os.Getenv("DAGYM_SHARED")+"/data/tpch", map[string]string{"interpolation": "decima"}
-	hosts := map[string]string{"hosts": "2000"}
+	hosts, history := map[string]string{"hosts": "2000"}, map[string]string{"estimates": "history"}
 	for _, c := range []struct {
 		name, policy string
 		spec         catalog.Spec
@@ -26,6 +26,8 @@ func BenchmarkDecision(b *testing.B) {
 		{"tpch-stream", "pretrained:tpch-stream", catalog.Spec{Workload: tpch, Interval: 25, Set: decima}},
 		{"tpch-batch-400", "pretrained:tpch-batch", catalog.Spec{Workload: tpch, Scenario: "batch", Jobs: 400, Set: decima}},
 		{"spark-batch-400", "pretrained", catalog.Spec{Scenario: "batch", Jobs: 400, Set: decima}},
+		{"slots", "pretrained", catalog.Spec{Env: "slots", Set: history}},
+		{"slots-batch-400", "pretrained", catalog.Spec{Env: "slots", Scenario: "batch", Jobs: 400, Set: history}},
 		{"packing-2000-idle", "pretrained", catalog.Spec{Env: "packing", Interval: 6, Set: hosts}},
 		{"packing-2000-loaded", "pretrained", catalog.Spec{Env: "packing", Interval: 0.06, Jobs: 400, Set: hosts}},
 		{"packing-20", "pretrained", catalog.Spec{Env: "packing", Interval: 6}},

@@ -45,15 +45,17 @@ func TestChoicesByHand(t *testing.T) {
 		{slotsrules.Default, "a large one that starts at once leaves the root of 64", jobs{{huge}}, env.Action{Option: 56}},
 		{slotsrules.Default, "half of that if its tasks end one by one", jobs{{staggered}}, env.Action{Option: 60}},
 		{slotsrules.Default, "fewer in a crowd", jobs{{huge}, {huge}, {huge}}, env.Action{Option: 59}},
+		{slotsrules.Default, "and waits for more", jobs{{stage(9000, 61, 1000)}}, env.Action{Hold: true}},
 		{slotsrules.Default, "none for short tasks", jobs{{stage(9000, 0, 0.001)}}, env.Action{Option: 64}},
 		{slotsrules.Default, "an untried stage leaves 15%", jobs{{untried}}, env.Action{Option: 54}},
 		{slotsrules.Default, "and shares the rest with a rival", jobs{{untried}, {huge}}, env.Action{Option: 27}},
 		{"reserve-atc", "a large job alone leaves an eighth at most", jobs{{huge}}, env.Action{Option: 56}},
 		{"reserve-atc", "hardly any in a crowd", jobs{{huge}, {huge}, {huge}}, env.Action{Option: 62}},
+		{"reserve-atc", "and holds them", jobs{{stage(9000, 61, 1000)}}, env.Action{Hold: true}},
 		{"cutoff", "a job near the target passes a newer one", jobs{{stage(66, 0, 1)}, {stage(64, 0, 1)}}, env.Action{Option: 64}},
 		{"cutoff:target=95", "one that is past it gives way", jobs{{stage(32, 0, 1)}, {stage(64, 0, 1)}}, env.Action{Job: 1, Option: 64}},
-		{"reserve-atc", "and holds them", jobs{{stage(9000, 61, 1000)}}, env.Action{Hold: true}},
-		{slotsrules.Default, "and waits for more", jobs{{stage(9000, 61, 1000)}}, env.Action{Hold: true}},
+		{"cutoff:target=95", "the smaller jobs can push one past it", jobs{{stage(128, 0, 1)}, {stage(192, 0, 1)}}, env.Action{Option: 64}},
+		{"cutoff:target=97", "a larger one that can still make it goes first", jobs{{stage(128, 0, 1)}, {stage(192, 0, 1)}}, env.Action{Job: 1, Option: 64}},
 	} {
 		d := &env.Description{Time: 100, CanHold: true, ArrivalRate: 1, BusyTask: 1000}
 		for id, stages := range c.jobs {

@@ -1,18 +1,15 @@
 package slotsrules
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/slots"
 )
 
-// A job is expected to end after these multiples of its own time and of that of the smaller jobs.
-// Later arrivals stretch its own, and some of the smaller ones will be passed over.
-const ownFactor, aheadFactor = 1.5, 0.8
+// ownFactor is how much later arrivals stretch the time for which a job would fill the cluster.
+const ownFactor = 1.5
 
 func cutoff() agent.Baseline {
 	return agent.Baseline{
@@ -25,7 +22,7 @@ func cutoff() agent.Baseline {
 			{Name: "put_off", About: "one that would end later counts as this many times larger", Default: 3, Min: 1, Max: 100, Log: true},
 		},
 		New: func(params []float64) agent.Policy {
-			return rule((&cutter{target: params[0] * 1e6, hurry: params[1], putOff: params[2]}).act)
+			return rule((&cutter{target: params[0] * 1e6, hurry: params[1], putOff: params[2], jobs: newWorkOrder(0)}).act)
 		},
 	}
 }
@@ -33,29 +30,31 @@ func cutoff() agent.Baseline {
 type cutter struct {
 	// target is in microseconds.
 	target, hurry, putOff float64
-	byWork                []*env.Job
+	jobs                  *workOrder
 }
 
 func (c *cutter) act(view *env.View, cluster *slots.View) env.Action {
-	c.byWork = append(c.byWork[:0], view.Jobs()...)
-	slices.SortStableFunc(c.byWork, func(a, b *env.Job) int { return cmp.Compare(a.WorkLeft(), b.WorkLeft()) })
 	var best *env.Job
 	least, ahead := math.Inf(1), 0.0
-	for _, job := range c.byWork {
-		if len(cluster.Ready(job)) > 0 {
-			if size := c.size(job, view.Now(), cluster.ExpectedTime(job, view.Now()), ahead); size < least {
-				best, least = job, size
-			}
+	for position := range cluster.Rank(&c.jobs.bound) {
+		job, bound := cluster.Ranked(position)
+		// No later job can count as smaller than this, so a long backlog is not read to its end.
+		if c.size(bound, max(ahead, c.target)) > least {
+			break
+		}
+		own := cluster.ExpectedTime(job, view.Now())
+		completion := float64(view.Now()-job.Arrival()) + max(ownFactor*own, float64(job.CriticalTime())) + ahead
+		if size := c.size(own, completion); size < least {
+			best, least = job, size
 		}
 		ahead += float64(job.WorkLeft()) / float64(cluster.Slots())
 	}
 	return cluster.Grant(best, cluster.LongestPath(best), cluster.Slots())
 }
 
-// size is what a job is ranked by. own and ahead are the times for which it, and the jobs with less
-// work left, would fill the cluster.
-func (c *cutter) size(job *env.Job, now env.Time, own, ahead float64) float64 {
-	completion := float64(now-job.Arrival()) + max(ownFactor*own, float64(job.CriticalTime())) + float64(aheadFactor*ahead)
+// size is what a job is ranked by, given the time for which it would fill the cluster and its
+// expected completion time.
+func (c *cutter) size(own, completion float64) float64 {
 	if completion > c.target {
 		return own * c.putOff
 	}

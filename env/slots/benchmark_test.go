@@ -44,7 +44,8 @@ func BenchmarkBigBatch(b *testing.B) {
 		env, policy string
 		jobs        int
 	}{
-		{"slots", "least-work", 20}, {"slots", "reserve", 20}, {"spark", "srpt", 20}, {"spark", "srpt-curve", 20},
+		{"slots", "least-work", 20}, {"slots", "reserve", 20}, {"slots", "cutoff", 20},
+		{"spark", "srpt", 20}, {"spark", "srpt-curve", 20},
 		{"queues", "srjf", 100}, {"queues", "bottleneck", 100},
 	} {
 		for _, jobs := range []int{c.jobs, 100 * c.jobs} {
