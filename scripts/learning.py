@@ -8,7 +8,6 @@ from lab import Lab, Score
 
 SEEDS = (1, 2, 3)
 STEPS = 8_000_000
-SLOW_TO_LEARN = ("slots-deadlines-v1", "tpch-decima-v1")
 DEEP_DAGS = "--workload layered:layers=6-14:width=1-4 --jobs 60"
 PATH_COLUMNS = (
     "stage.critical_path_work,stage.critical_path_time,stage.critical_share,stage.most_critical,"
@@ -49,7 +48,7 @@ def defaults(lab: Lab) -> str:
 
 def longer(lab: Lab) -> str:
     rows = []
-    for name in SLOW_TO_LEARN:
+    for name in lab.benchmarks():
         flags = f"--benchmark {name} {lab.data_for(name)} --seed 1 --time 15m"
         weights, steps = lab.train(f"{name}-longer", flags)
         rows.append([f"`{name}`", f"{steps / 1e6:.0f} M", ratio(scored(lab, name, weights))])

@@ -61,7 +61,8 @@ def suite(lab: Lab) -> str:
 
 
 def elsewhere(lab: Lab) -> str:
-    spark = ["srpt-curve", "srpt"]
+    spark, rigid = ["srpt-curve", "srpt"], ["relaxed", "easy"]
+    kth = f"{lab.workload(KTH)} {KTH_WINDOWS} --set objective=bounded_slowdown"
     cases = {
         "TPC-H stream, `estimates=hidden`, trained for it": (
             f"{lab.tpch} --interval 25 --set estimates=hidden",
@@ -71,9 +72,10 @@ def elsewhere(lab: Lab) -> str:
             f"{lab.tpch} --interval 20",
             [*spark, "pretrained:tpch-stream"],
         ),
-        "KTH-SP2, windows of 128 jobs in its last 30%": (
-            f"{lab.workload(KTH)} {KTH_WINDOWS} --set objective=bounded_slowdown",
-            ["relaxed", "easy", "pretrained"],
+        "KTH-SP2, windows of 128 jobs in its last 30%": (kth, [*rigid, "pretrained"]),
+        "the same, with a model trained on its first 70%, not shipped": (
+            kth,
+            [*rigid, lab.train("kth", f"{kth} --steps 8000000")[0]],
         ),
     }
     rows = []
@@ -81,7 +83,7 @@ def elsewhere(lab: Lab) -> str:
         scores = lab.scores(f"{flags} --tune", policies)
         best, learned = rival(scores), scores[-1]
         rows.append([label, f"`{short(best)}`", ratio(learned), times(learned, best, "p99_jct")])
-    return table(["scenario", "best rule", "shipped model", "its p99"], rows)
+    return table(["scenario", "best rule", "model", "its p99"], rows)
 
 
 def tails(lab: Lab) -> str:
