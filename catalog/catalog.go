@@ -20,6 +20,9 @@ type Entry struct {
 	Baselines []agent.Baseline
 	// Strong names the baselines that a learned policy is held against while it trains.
 	Strong []string
+	// Safe, if not empty, names the baseline that guards a network in place of a Strong one, since
+	// it is never far behind on other jobs and clusters.
+	Safe string
 	// FairBaseline, if not empty, names the baseline that unfairness is measured from.
 	FairBaseline string
 	// FaintDecisions says that a decision pays only if many others agree with it, so that

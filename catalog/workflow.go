@@ -12,7 +12,7 @@ import (
 
 func workflowEntry() Entry {
 	return Entry{
-		Model: workflowrules.Model(), Baselines: workflowrules.Baselines(), Strong: []string{"heft"},
+		Model: workflowrules.Model(), Baselines: workflowrules.Baselines(), Strong: []string{"heft"}, Safe: "either",
 		Inputs: workflowInputs, Shapes: workflowShapes,
 		Ignores:  []string{"priority", "inputs", "probes"},
 		Workload: workflow.Generator().Name, Scenario: workload.Batch, FileScenario: workload.Trace, StreamJobs: 50, BatchJobs: 1,

@@ -222,6 +222,9 @@ func (r *runner) equip(ctx context.Context) (err error) {
 	}
 	// The rule's default settings are meant for any cluster, and its tuned ones only for this.
 	untuned, _, _ := strings.Cut(best, ":")
+	if entry := r.problem.entry; slices.Contains(entry.Strong, untuned) {
+		untuned = cmp.Or(entry.Safe, untuned)
+	}
 	hadRanges := l.played.Guard != ""
 	l.played.Guard = cmp.Or(r.Guard, l.played.Guard, untuned)
 	if err := l.startWorkers(); err != nil || hadRanges {

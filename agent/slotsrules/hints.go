@@ -20,30 +20,39 @@ var (
 	jobFirstWithRoom  = env.Declare(&hints.Job, env.Column{Name: "first_with_room", Unit: env.Flag, Backlog: true, About: "the oldest job with room and the least expected_time"})
 	jobArrivalsInTask = env.Declare(&hints.Job, env.Column{Name: "arrivals_in_task", Unit: env.Count, About: "jobs that lately came in the time of one task of its longest_path stage"})
 	jobArrivalsInWork = env.Declare(&hints.Job, env.Column{Name: "arrivals_in_work", Unit: env.Count, About: "jobs that lately came in its expected_time"})
+
+	jobDueRoom   = env.Declare(&hints.Job, env.Column{Name: "due_room", Unit: env.Flag, About: "has_room for a tuned reserve-atc; the due columns are 0 unless the objective is tardiness"})
+	jobDueFirst  = env.Declare(&hints.Job, env.Column{Name: "due_first", Unit: env.Flag, Backlog: true, About: "the job that this rule would serve"})
+	jobDueExcess = env.Declare(&hints.Job, env.Column{Name: "due_excess", Unit: env.Count, Backlog: true, About: "the logarithm of that job's index over this one's, or 0"})
 )
 
 var (
 	globalAnyRoom            = env.Declare(&hints.Global, env.Column{Name: "any_room", Unit: env.Flag, Backlog: true, About: "some job has room"})
 	globalArrivalsInBusyTask = env.Declare(&hints.Global, env.Column{Name: "arrivals_in_busy_task", Unit: env.Count, About: "jobs that lately came in the time of the workload's busy task"})
 	globalUntriedShare       = env.Declare(&hints.Global, env.Column{Name: "untried_share", Unit: env.Ratio, About: "share of the slots that reserve allows a job whose stage is untried"})
+	globalDueRoom            = env.Declare(&hints.Global, env.Column{Name: "due_room", Unit: env.Flag, Backlog: true, About: "some job has due_room"})
 )
 
 var (
 	optionFillsRoom = env.Declare(&hints.Option, env.Column{Name: "fills_room", Unit: env.Flag, About: "the quota that reserve would give the stage"})
 	optionOverRoom  = env.Declare(&hints.Option, env.Column{Name: "over_room", Unit: env.Count, About: "tasks above that quota"})
 	optionUnderRoom = env.Declare(&hints.Option, env.Column{Name: "under_room", Unit: env.Count, About: "tasks below that quota"})
+	optionDueFills  = env.Declare(&hints.Option, env.Column{Name: "due_fills", Unit: env.Flag, About: "fills_room for a tuned reserve-atc"})
+	optionDueOver   = env.Declare(&hints.Option, env.Column{Name: "due_over", Unit: env.Count, About: "tasks above that quota"})
+	optionDueUnder  = env.Declare(&hints.Option, env.Column{Name: "due_under", Unit: env.Count, About: "tasks below that quota"})
 )
 
-// Model is slots.Model with columns that tell what the reserve baseline would do, and why.
+// Model is slots.Model with columns that tell what the baselines reserve and reserve-atc would do, and why.
 func Model() *env.Model {
 	model := slots.Model()
-	model.Hints = &env.Hints{New: func() env.Hinter { return hinter{} }, Landmarks: landmarks, Columns: hints}
+	model.Hints = &env.Hints{New: func() env.Hinter { return hinter{newDueHints()} }, Landmarks: landmarks, Columns: hints}
 	return model
 }
 
-type hinter struct{}
+type hinter struct{ due dueHints }
 
-func (hinter) Features(view *env.View, rows *env.Rows) {
+func (h hinter) Features(view *env.View, rows *env.Rows) {
+	h.due.features(view, rows)
 	cluster, g, now, rate := view.Own().(*slots.View), rows.Global, view.Now(), view.ArrivalRate()*1e-6
 	g[globalArrivalsInBusyTask] = float32(rate * float64(view.BusyTask()))
 	var limits limits
@@ -87,18 +96,27 @@ func (l *limits) firstWithRoom() (first *env.Job, seconds float32) {
 	return first, float32(least * 1e-6)
 }
 
-func (hinter) OptionFeatures(view *env.View, c env.Candidate, ids []int32, rows env.Table) {
-	room, running := hintedRoom(view, c), c.Job.Stage(c.Stage).Running()
-	for row, quota := range ids {
-		x, added := rows.Row(row), int(quota)-running
-		x[optionFillsRoom], x[optionOverRoom], x[optionUnderRoom] = env.Bit(added == room), float32(max(0, added-room)), float32(max(0, room-added))
+func (h hinter) OptionFeatures(view *env.View, c env.Candidate, ids []int32, rows env.Table) {
+	compare := func(s sparing, fills, over, under int) {
+		if !rows.Wants(fills, over, under) {
+			return
+		}
+		room, running := s.roomOf(view, c), c.Job.Stage(c.Stage).Running()
+		for row, quota := range ids {
+			x, added := rows.Row(row), int(quota)-running
+			x[fills], x[over], x[under] = env.Bit(added == room), float32(max(0, added-room)), float32(max(0, room-added))
+		}
+	}
+	compare(hinted, optionFillsRoom, optionOverRoom, optionUnderRoom)
+	if countsDeadlines(view) {
+		compare(h.due.sparing, optionDueFills, optionDueOver, optionDueUnder)
 	}
 }
 
-// hintedRoom is a candidate's room, from 0 to its number of options.
-func hintedRoom(view *env.View, c env.Candidate) int {
+// roomOf is a candidate's room, from 0 to its number of options.
+func (s sparing) roomOf(view *env.View, c env.Candidate) int {
 	cluster := view.Own().(*slots.View)
-	limits := hinted.limits(view, cluster, cluster.ReadyJobs())
+	limits := s.limits(view, cluster, cluster.ReadyJobs())
 	return min(max(0, limits.room(c.Job, c.Stage, expectedTime(cluster, c.Job, view.Now()))), c.Options)
 }
 
@@ -111,7 +129,7 @@ func landmarks(view *env.View, c env.Candidate, dst []int32) []int32 {
 			dst = append(dst, int32(running+more))
 		}
 	}
-	if room := hintedRoom(view, c); room > 0 {
+	if room := hinted.roomOf(view, c); room > 0 {
 		dst = append(dst, int32(running+room))
 	}
 	return dst

@@ -12,7 +12,7 @@ import (
 // Baselines lists the model's heuristics, with the yardstick first.
 func Baselines() []agent.Baseline {
 	return slices.Concat(
-		[]agent.Baseline{fair(), fifo(), shortestJob(), weightedFair(), srpt(), srptCurve()},
+		[]agent.Baseline{fair(), fifo(), shortestJob(), weightedFair(), srpt(), srptCurve(), srptWary()},
 		rules.ForObjectives(serveFirst), rules.ForPrices(throttle), []agent.Baseline{random()},
 	)
 }

@@ -32,7 +32,11 @@ func srptCurve() agent.Baseline {
 	}
 }
 
-type curves struct{ price, jobsPower, later, stay float64 }
+type curves struct {
+	price, jobsPower, later, stay float64
+	// doubt lengthens each estimate by so many of its deviations.
+	doubt float64
+}
 
 var usualCurves = curves{price: 0.65, jobsPower: 1.3, later: 0.7, stay: 0.5}
 
@@ -103,6 +107,9 @@ func (c curves) workAt(cluster *spark.View, job *env.Job, width int) float64 {
 		tasks := float64(float64(firsts)*float64(first)) + float64(float64(stage.Unstarted()-firsts)*float64(rest))
 		if !stage.Unblocked() {
 			tasks *= c.later
+		}
+		if c.doubt > 0 && stage.Spread() > 0 {
+			tasks *= simkit.Exp(c.doubt * stage.Spread())
 		}
 		total += float64(tasks * float64(stage.Estimate()))
 	}

@@ -34,14 +34,32 @@ func (s *simulator) Features(rows *env.Rows) {
 	if forecasts {
 		rows.Global[globalLoad] = seconds(s.forecast.workers[s.turns[s.turn]].until - s.core.Now())
 	}
-	if rows.Stages.Wants(stageEntrySize, stagePosition, stageWorkAhead, stageSlack, stageEntryShare,
-		stageWorkRank, stageLeastWork, stageWorkExcess, stageLargestExcess) {
+	if rows.Stages.Wants(stageEntrySize, stageEntryShare, stageSlack) {
 		s.entryFeatures(rows)
+	}
+	if rows.Stages.Wants(stagePosition, stageWorkAhead, stageWorkRank, stageLeastWork, stageWorkExcess, stageLargestExcess) {
+		s.queueFeatures(rows)
 	}
 }
 
-// entryFeatures fills the columns that are about the offered worker's entries.
+// entryFeatures fills the columns that are about a job's entry on the offered worker.
 func (s *simulator) entryFeatures(rows *env.Rows) {
+	offered := s.offered()
+	for _, w := range rows.Wanted {
+		position, found := offered.find(w.Job.ID())
+		if !found || len(w.Stages) == 0 {
+			continue
+		}
+		x, entry, j := rows.Stages.Row(w.First), offered.entries[position], &s.jobs[w.Job.Slot()]
+		x[stageEntrySize], x[stageEntryShare] = seconds(env.Time(entry.waiting)*j.estimate), float32(entry.waiting)/float32(j.largest)
+		if rows.Stages.Wants(stageSlack) {
+			x[stageSlack] = seconds(s.forecast.jobs[entry.slot].tail() - *s.forecast.endOf(entry))
+		}
+	}
+}
+
+// queueFeatures fills the columns that compare that entry with the others there.
+func (s *simulator) queueFeatures(rows *env.Rows) {
 	f, queue, wanted := &s.forecast, s.offered().queue(), rows.Wanted
 	// Floats that are not negative sort as their bits do, and a queue is in order of job id.
 	key := func(position int) uint64 {
@@ -65,21 +83,16 @@ func (s *simulator) entryFeatures(rows *env.Rows) {
 		for len(wanted) > 0 && wanted[0].Job.ID() < job.ID() {
 			wanted = wanted[1:]
 		}
-		size := env.Time(entry.waiting) * j.estimate
 		if len(wanted) > 0 && wanted[0].Job == job && len(wanted[0].Stages) > 0 {
 			x := rows.Stages.Row(wanted[0].First)
-			x[stageEntrySize], x[stagePosition], x[stageWorkAhead] = seconds(size), float32(position), seconds(ahead)
-			x[stageEntryShare], x[stageLeastWork] = float32(entry.waiting)/float32(j.largest), env.Bit(key(position) == least)
+			x[stagePosition], x[stageWorkAhead], x[stageLeastWork] = float32(position), seconds(ahead), env.Bit(key(position) == least)
 			x[stageWorkExcess] = excess(x[stageUnstartedWork], math.Float32frombits(uint32(least>>32)))
 			x[stageLargestExcess] = excess(x[stageLargestEntry], leastLargest)
-			if rows.Stages.Wants(stageSlack) {
-				x[stageSlack] = seconds(f.jobs[entry.slot].tail() - *f.endOf(entry))
-			}
 			if rows.Stages.Wants(stageWorkRank) {
 				x[stageWorkRank] = float32(countBelow(f.ranked, key(position), sorted))
 			}
 		}
-		ahead += size
+		ahead += env.Time(entry.waiting) * j.estimate
 	}
 }
 

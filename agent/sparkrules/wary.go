@@ -1,0 +1,56 @@
+package sparkrules
+
+import (
+	"slices"
+
+	"github.com/dagym/dagym/agent"
+	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/env/simkit"
+	"github.com/dagym/dagym/env/spark"
+)
+
+// Wary names the baseline that is never far from the best, whatever the jobs and the cluster.
+const Wary = "srpt-wary"
+
+func srptWary() agent.Baseline {
+	curve := srptCurve()
+	return agent.Baseline{
+		Name:  Wary,
+		About: "srpt-curve, but wider where durations are uncertain, and with no executor sent to wait long for a stage's parents",
+		Params: slices.Concat(curve.Params, []agent.Param{
+			{Name: "doubt", About: "the deviations that are added to an uncertain estimate, for a job that is alone", Default: 1, Min: 0, Max: 4},
+			{Name: "patience", About: "for how many moves' time an executor may wait for a stage's parents", Default: 2, Min: 0.1, Max: 1000, Log: true},
+		}),
+		New: func(p []float64) agent.Policy {
+			return rule(wary{curves{price: p[0], jobsPower: p[1], later: p[2], stay: p[3], doubt: p[4]}, p[5]}.act)
+		},
+	}
+}
+
+type wary struct {
+	curves
+	patience float64
+}
+
+func (w wary) act(view *env.View, cluster *spark.View) env.Action {
+	// In a crowd, a job that is too wide costs the others more than one that is too narrow costs itself.
+	w.doubt /= simkit.Pow(float64(len(view.Jobs())), 0.5)
+	longest := w.patience * float64(cluster.JoinDelay())
+	startsSoon := func(job *env.Job) bool {
+		return job.Stage(cluster.First(job, &deepestFirst)).Runnable() || !runsLonger(job, view.Now(), longest)
+	}
+	if action, ok := w.serve(view, startsSoon, cluster.Offered(), 0); ok {
+		return action
+	}
+	return w.curves.act(view, cluster)
+}
+
+// runsLonger reports whether some running stage of a job may well need more than so many microseconds.
+func runsLonger(job *env.Job, now env.Time, time float64) bool {
+	for i := range job.StageCount() {
+		if s := job.Stage(i); s.Running() > 0 && float64(float64(s.Estimate())*simkit.Exp(s.Spread()))-float64(s.RunningAge(now)) > time {
+			return true
+		}
+	}
+	return false
+}
