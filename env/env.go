@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/workload"
 )
 
@@ -122,6 +123,27 @@ func (e *Env) apply(action Action) error {
 		return fmt.Errorf("job %d has no stage %d", action.Job, action.Stage)
 	}
 	return c.sim.Apply(action)
+}
+
+// prefetcher is a simulator that can ask for its own memory, and for that of some jobs.
+type prefetcher interface{ Prefetch(jobs []*Job) }
+
+// Prefetch asks the processor for the memory that the next step will need, and changes nothing. It
+// pays where so many environments take turns that each has left the cache by its next one.
+func (e *Env) Prefetch() {
+	c := e.core
+	c.running.Prefetch()
+	if sim, ok := c.sim.(prefetcher); ok {
+		// In a backlog a step meets few of the jobs.
+		const mostJobs = 32
+		jobs := c.jobs[:min(len(c.jobs), mostJobs)]
+		for _, job := range jobs {
+			if job.running > 0 {
+				simkit.Prefetch(job.stages)
+			}
+		}
+		sim.Prefetch(jobs)
+	}
 }
 
 // StopAt truncates the present episode at a time, unless max_time comes first.

@@ -56,14 +56,14 @@ func (v *variances) mean() float64 { return v.advantages / max(1, v.count) }
 
 // estimateAdvantages gives each sample its advantage and the critic's targets. It returns the share
 // of the variance between replicas that the critic explains.
-func (l *learner) estimateAdvantages(traceShare float64) (explained float64) {
+func (l *learner) estimateAdvantages() (explained float64) {
 	sequences := make([]variances, len(l.episodes)/l.Replicas)
 	replicasOf := func(i int) []episode { return l.episodes[i*l.Replicas:][:l.Replicas] }
 	_ = parallel.For(len(l.workers), len(sequences), func(_, i int) error {
 		replicas := replicasOf(i)
 		e := estimator{horizon: replicas[0].scales.horizon, lookahead: math.Inf(1), contrast: l.Contrast}
 		for k := 0; k < len(replicas) && l.Critic > 0; k++ {
-			e.lookahead = traceShare * replicas[k].scales.lookahead
+			e.lookahead = replicas[k].scales.lookahead
 			e.setOwnReturns(&replicas[k])
 		}
 		sequences[i] = e.compareReplicas(replicas)

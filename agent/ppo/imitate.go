@@ -49,7 +49,3 @@ func (l *learner) imitate(ctx context.Context, teacher catalog.Contender, steps,
 func crossEntropy(s *sample, stage, option *head, stats *lossStats) {
 	stats.entropy += float64(s.weight * (stage.setGradient(s.weight, 0, 0) + option.setGradient(s.weight, 0, 0)))
 }
-
-// soften makes a network that has copied a rule explore again. A temperature keeps the order of
-// its choices, so it tries the near misses first, and its likeliest action stays the rule's.
-func (l *learner) soften() { l.trained.Weights.Soften(float32(l.Softening), float32(l.Softening)) }

@@ -39,8 +39,6 @@ type Method struct {
 	// Imitation is the share that this takes at least, and ImitationRate its first learning rate.
 	Imitation     float64 `json:"imitation" in:"0,1"`
 	ImitationRate float64 `json:"imitation_rate" in:"0,1"`
-	// Softening divides the logits of a finished imitation, so that it explores again.
-	Softening float64 `json:"softening" in:"1,100"`
 
 	// PPO makes Epochs passes over a batch, in steps of Minibatch decisions, with the clip Clip.
 	Epochs    int     `json:"epochs" in:"1,100"`
@@ -62,11 +60,9 @@ type Method struct {
 	Critic float64 `json:"critic" in:"0,1"`
 	// Contrast is the part of the critic's target that comes from the advantage.
 	Contrast float64 `json:"contrast" in:"0,1"`
-	// Discount and Trace are the times, in stays, over which γ and λ fall to 1/e. Trace grows from
-	// FirstTrace of itself, since a short one learns fast and then stalls.
-	Discount   float64 `json:"discount" in:"1,1e12"`
-	Trace      float64 `json:"trace" in:"0.01,1e12"`
-	FirstTrace float64 `json:"first_trace" in:"0.01,1"`
+	// Discount and Trace are the times, in stays, over which γ and λ fall to 1/e.
+	Discount float64 `json:"discount" in:"1,1e12"`
+	Trace    float64 `json:"trace" in:"0.01,1e12"`
 
 	// The policy that is played is the average of the weights over about the share Averaging, with
 	// its logit for holding lowered by HoldMargin. A hold that training draws 6 times in 10 soon
@@ -95,10 +91,10 @@ type Method struct {
 func defaultMethod(entry catalog.Entry, objective *env.Objective) Method {
 	m := Method{
 		Varied: 0.5, Batch: 24576, Replicas: 4,
-		Trial: 0.05, Slack: 0.03, Imitation: 0.04, ImitationRate: 0.0075, Softening: 2,
+		Trial: 0.05, Slack: 0.03, Imitation: 0.04, ImitationRate: 0.0075,
 		Epochs: 1, Minibatch: 1536, Clip: 0.2, LearningRate: 0.002, FinalRate: 0.05, LongRun: 8e6,
-		Entropy: 0.01, FinalEntropy: 0.2, Certain: 0.2,
-		Critic: 0.002, Contrast: 0.4, Discount: 24, Trace: 1.5, FirstTrace: 0.3,
+		Entropy: 0.002, FinalEntropy: 0.2, Certain: 0.2,
+		Critic: 0.002, Contrast: 0.4, Discount: 24, Trace: 1.5,
 		Averaging: 0.05, HoldMargin: 2,
 		Evolution: Steered, Patience: 0.2, Mutation: 0.06, EvolutionRate: 0.02,
 		Validation: 0.0125, ValidationGap: 6,
@@ -106,7 +102,7 @@ func defaultMethod(entry catalog.Entry, objective *env.Objective) Method {
 	if objective.Charge == nil {
 		// The cost is no sum over jobs, so a critic of jobs has nothing to go by. More plays of each
 		// problem make up for it, and PPO then gains slowly for long.
-		m.Critic, m.Replicas, m.Batch, m.LearningRate, m.Patience = 0, 8, 8192, 0.005, 0.4
+		m.Critic, m.Replicas, m.Batch, m.LearningRate, m.Entropy, m.Patience = 0, 8, 8192, 0.005, 0.01, 0.4
 	}
 	if entry.FaintDecisions {
 		m.Entropy = 0

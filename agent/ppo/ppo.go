@@ -20,7 +20,7 @@ func (l *learner) improve(ctx context.Context, done, steps float64, p *Progress)
 	}
 	p.Rollout = lap()
 
-	p.ExplainedVariance = l.estimateAdvantages(between(l.FirstTrace, 1, done))
+	p.ExplainedVariance = l.estimateAdvantages()
 	p.Advantages = lap()
 
 	rate := l.LearningRate * min(1, math.Sqrt(l.LongRun/steps)) * between(1, l.FinalRate, done)

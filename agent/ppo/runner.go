@@ -173,7 +173,6 @@ func (r *runner) steer(v *Validation) error {
 		if o.Evolution == 1 {
 			return r.turnTo(Evolution)
 		}
-		r.learner.soften()
 		r.begin(PPO)
 	case r.done() >= 1:
 	case r.Phase == PPO && (r.phaseOver() || stalled):

@@ -1,6 +1,10 @@
 package simkit
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dagym/dagym/internal/numeric/kernel"
+)
 
 // long is the length past which moving a list's tail costs more than losing its capacity.
 const long = 4096
@@ -38,3 +42,6 @@ func At[T any](list *[]T, index int) *T {
 	Extend(list, index+1)
 	return &(*list)[index]
 }
+
+// Prefetch asks the processor to bring the start of a list into its cache, and does not wait.
+func Prefetch[T any](list []T) { kernel.Prefetch(list) }

@@ -58,6 +58,13 @@ func (q *Queue[T]) CopyFrom(from *Queue[T]) {
 	q.issued, q.base, q.farTime, q.far = from.issued, from.base, from.farTime, from.far
 }
 
+// Prefetch asks the processor for the queue's memory, and changes nothing.
+func (q *Queue[T]) Prefetch() {
+	Prefetch(q.tree)
+	Prefetch(q.leaves)
+	Prefetch(q.leafOf[max(0, q.issued-len(q.leaves)):min(len(q.leafOf), q.issued+len(q.leaves))])
+}
+
 // Push adds an event.
 func (q *Queue[T]) Push(at workload.Time, event T) { *q.Add(at) = event }
 

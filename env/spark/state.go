@@ -156,6 +156,17 @@ func (s *simulator) pop(p *pool) int32 {
 	return x
 }
 
+func (s *simulator) Prefetch(jobs []*env.Job) {
+	simkit.Prefetch(s.executors)
+	for _, job := range jobs {
+		j := s.state(job)
+		simkit.Prefetch(j.index.members)
+		if job.Running() > 0 {
+			simkit.Prefetch(j.stages)
+		}
+	}
+}
+
 func (s *simulator) Own() any { return &s.view }
 
 func (s *simulator) Utilization() float64 { return s.core.Utilization() }

@@ -225,18 +225,3 @@ func TestMessagesCarryTheFeaturesOfEdges(t *testing.T) {
 	g.Edges[3] = -2
 	assert.NotEqual(t, before, network.NewActor(w).ScoreStages(g)[0])
 }
-
-func TestSoftenDividesLogits(t *testing.T) {
-	_, w, graphs := typical(1)
-	soft := &network.Weights{Shape: w.Shape, Data: slices.Clone(w.Data)}
-	soft.Soften(2, 4)
-	before, after := network.NewBackend().Forward(w, graphs), network.NewBackend().Forward(soft, graphs)
-	for i, logit := range before.Stage {
-		assert.Equal(t, logit/2, after.Stage[i])
-	}
-	assert.Equal(t, before.Option[0]/4, after.Option[0])
-
-	soft.ForbidHolding()
-	soft.Soften(1000, 1)
-	assert.Less(t, network.NewActor(soft).ScoreStages(graphs[0])[len(graphs[0].Candidates)], float32(-9000))
-}

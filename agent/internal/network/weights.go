@@ -55,23 +55,6 @@ func (w *Weights) MayHold() bool { return *w.HoldBias() > noHoldBias/2 }
 // HoldBias returns the weight that is added to the logit of holding.
 func (w *Weights) HoldBias() *float32 { return &w.Data[len(w.Data)-1] }
 
-// Soften divides the logits of stages and of options by a temperature each. The likeliest
-// choices stay the same, and holding stays forbidden if it was.
-func (w *Weights) Soften(stage, option float32) {
-	l, _ := layOut(w.Shape)
-	divide := func(p Param, by float32) {
-		values := p.in(w.Data).Flat()
-		for i := range values {
-			values[i] /= by
-		}
-	}
-	divide(l.stageHead.output.Weight, stage)
-	divide(l.optionHead.output.Weight, option)
-	if w.MayHold() {
-		divide(l.stageHead.holdBias, stage)
-	}
-}
-
 // Sizes gives each weight the size of a change that matters to the policy, for a search that has no
 // gradient. It is 0 for the critic's weights, and for holding where that is forbidden.
 func (w *Weights) Sizes() []float32 {

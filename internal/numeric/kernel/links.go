@@ -32,21 +32,6 @@ func Spread(dst, src Matrix, links []Link) { spread(&dst, &src, links, false) }
 // pass of Spread, and of [Gather] if the weights are 1.
 func SpreadBack(dst, src Matrix, links []Link) { spread(&dst, &src, links, true) }
 
-// Copy sets dst = src. The two do not overlap.
-func Copy(dst, src Matrix) {
-	mustFit(dst.rows == src.rows && dst.cols == src.cols)
-	if src.empty() {
-		return
-	}
-	if vectorized() {
-		copyVector(&dst, &src)
-		return
-	}
-	for i := range src.rows {
-		copy(dst.Row(i), src.Row(i))
-	}
-}
-
 func spread(dst, src *Matrix, links []Link, reversed bool) {
 	mustFit(dst.cols == src.cols)
 	switch {

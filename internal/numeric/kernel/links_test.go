@@ -14,7 +14,7 @@ func reverse(links []Link) []Link {
 	return reversed
 }
 
-func TestGatherAndCopy(t *testing.T) {
+func TestGather(t *testing.T) {
 	links := []Link{{4, 0, 9}, {4, 2, 9}, {0, 1, 9}}
 	twins(t, func(t *testing.T) {
 		for cols := range 35 {
@@ -22,8 +22,6 @@ func TestGatherAndCopy(t *testing.T) {
 			want := func(i, c int) float64 { return src.value([]int{4, 0, 4}[i], c) }
 			Gather(dst.Matrix, src.Matrix, links)
 			dst.check(t, want)
-			Copy(dst.Matrix, src.RowRange(1, 4))
-			dst.check(t, func(i, c int) float64 { return src.value(1+i, c) })
 		}
 	})
 }

@@ -180,24 +180,6 @@ vector:                        \
 	VMOVUPS Y0, (DI);          \
 copied:
 
-// func copyVector(dst, src *Matrix)
-TEXT ·copyVector(SB), NOSPLIT, $0-16
-	MOVQ dst+0(FP), R8
-	MOVQ src+8(FP), R9
-	UNPACK(R8, DI, R10)
-	UNPACK(R9, SI, R11)
-	MOVQ Matrix_rows(R8), CX
-	MOVQ Matrix_cols(R8), DX
-
-row:
-	COPYROW
-	ADDQ R10, DI
-	ADDQ R11, SI
-	DECQ CX
-	JNE  row
-	VZEROUPPER
-	RET
-
 // func gatherVector(dst, src *Matrix, links []Link, dstField, srcField uintptr) bool
 TEXT ·gatherVector(SB), NOSPLIT, $0-57
 	LINKARGUMENTS

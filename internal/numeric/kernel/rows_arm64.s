@@ -143,21 +143,6 @@ last:                               \
 	VST1    [V0.S4, V1.S4], (R7);   \
 copied:
 
-// func copyVector(dst, src *Matrix)
-TEXT ·copyVector(SB), NOSPLIT, $0-16
-	MATRICES
-	MOVD Matrix_rows(R0), R11
-
-row:
-	MOVD R2, R7
-	MOVD R4, R8
-	COPYROW
-	ADD  R3, R2
-	ADD  R5, R4
-	SUBS $1, R11
-	BNE  row
-	RET
-
 // FOLLOW points R7 and R8 at the rows that the link at R11 joins, or leaves for the label
 // outside if there are none.
 #define FOLLOW \

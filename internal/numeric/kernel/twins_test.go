@@ -45,7 +45,10 @@ func newGuarded(rows, cols int) guarded {
 // packed is a random matrix with no gaps between its rows, as benchmarks need.
 func packed(rows, cols int) Matrix {
 	m := View(make([]float32, rows*cols), rows, cols)
-	Copy(m, newGuarded(rows, cols).Matrix)
+	src := newGuarded(rows, cols)
+	for i := range rows {
+		copy(m.Row(i), src.Row(i))
+	}
 	return m
 }
 

@@ -13,9 +13,6 @@ func addRowSumVector(dst, src *Matrix)
 //go:noescape
 func transposeVector(dst, src *Matrix)
 
-//go:noescape
-func copyVector(dst, src *Matrix)
-
 // gatherVector, like spreadVector, stops and returns false at a row that does not exist.
 //
 //go:noescape

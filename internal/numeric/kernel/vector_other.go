@@ -13,7 +13,6 @@ func productVector(*product, []Matrix)                          { panic(noAssemb
 func addRowSumVector(_, _ *Matrix)                              { panic(noAssembly) }
 func dotVector(*float32, *Matrix, *float32)                     { panic(noAssembly) }
 func transposeVector(_, _ *Matrix)                              { panic(noAssembly) }
-func copyVector(_, _ *Matrix)                                   { panic(noAssembly) }
 func gatherVector(_, _ *Matrix, _ []Link, _, _ uintptr) bool    { panic(noAssembly) }
 func spreadVector(_, _ *Matrix, _ []Link, _, _ uintptr) bool    { panic(noAssembly) }
 func log1pVector([]float32, *Cycle) int                         { panic(noAssembly) }

@@ -44,6 +44,11 @@ func For(workers, n int, do func(worker, index int) error) error {
 			work(worker)
 		})
 	}
+	if min(workers, n) > 1 {
+		// Go keeps the newest goroutine for this core, and another core sleeps for about 80 µs before it
+		// takes that one away. So the newest is one with nothing to do.
+		go func() {}()
+	}
 	func() {
 		// The others must have stopped before a panic here reaches the caller.
 		defer group.Wait()

@@ -9,6 +9,9 @@ import (
 	"github.com/dagym/dagym/server/internal/wire"
 )
 
+// mostInCache is about how many environments stay in the cores' caches from one step to the next.
+const mostInCache = 32
+
 type stepRequest struct {
 	wire.Request
 	Envs    wire.Indices `json:"envs"`
@@ -22,7 +25,13 @@ func (set *Set) Step(r *stepRequest) error {
 	if err != nil {
 		return err
 	}
-	if err := set.stepPace.share(set.ctx, set.workers, len(slots), func(i int) error { return set.advance(slots[i]) }); err != nil {
+	err = set.stepPace.share(set.ctx, set.workers, len(slots), func(i int) error {
+		if len(set.slots) > mostInCache {
+			slots[i].env.Prefetch()
+		}
+		return set.advance(slots[i])
+	})
+	if err != nil {
 		return err
 	}
 	set.writeStep(slots)
