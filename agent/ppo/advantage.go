@@ -37,11 +37,7 @@ const (
 )
 
 // estimator has the settings of the advantages for one arrival sequence.
-type estimator struct {
-	horizon, lookahead float64
-	// contrast is the part of the critic's target that comes from the advantage: see critic.go.
-	contrast float64
-}
+type estimator struct{ horizon, lookahead float64 }
 
 // variances sums the squares of the advantages, and of what they would be without a critic.
 type variances struct{ count, advantages, withoutCritic float64 }
@@ -61,7 +57,7 @@ func (l *learner) estimateAdvantages() (explained float64) {
 	replicasOf := func(i int) []episode { return l.episodes[i*l.Replicas:][:l.Replicas] }
 	_ = parallel.For(len(l.workers), len(sequences), func(_, i int) error {
 		replicas := replicasOf(i)
-		e := estimator{horizon: replicas[0].scales.horizon, lookahead: math.Inf(1), contrast: l.Contrast}
+		e := estimator{horizon: replicas[0].scales.horizon, lookahead: math.Inf(1)}
 		for k := 0; k < len(replicas) && l.Critic > 0; k++ {
 			e.lookahead = replicas[k].scales.lookahead
 			e.setOwnReturns(&replicas[k])
@@ -119,7 +115,6 @@ func (e *estimator) compareReplicas(replicas []episode) (total variances) {
 				}
 			}
 			advantage := gae/others - now.gae
-			e.addContrast(own, s.moment, advantage)
 			// Noise grows with the jobs in the system, and would drown out the quiet stretches.
 			noise := unit * math.Sqrt(1+(jobs+float64(now.jobs))/(others+1))
 			s.advantage = float32(advantage / noise)

@@ -1,9 +1,7 @@
 package ppo
 
-// The critic gives each job a value, and the state's value is their sum. A job's target has two
-// parts. Its own λ-return, from the cost that the job itself goes on to have, teaches the level.
-// The contrast with the other replicas teaches what a state costs the jobs that are yet to arrive,
-// which no job's own cost shows; it is shared among the jobs by their values.
+// The critic gives each job a value, and the state's value is their sum. A job's target is its own
+// λ-return, from the cost that the job itself goes on to have.
 
 import (
 	"math"
@@ -100,15 +98,6 @@ func (ep *episode) ownCosts(i int, costs []float64) []float64 {
 		costs[k] += rest / float64(len(costs))
 	}
 	return costs
-}
-
-// addContrast blends the own returns of a moment with its advantage.
-func (e *estimator) addContrast(ep *episode, moment int, advantage float64) {
-	jobs, total := ep.jobsAt(moment), ep.moments[moment].value
-	for k, job := range jobs {
-		contrasted := float64(job.value) * (1 - advantage/total)
-		jobs[k].target = float32(between(float64(job.target), contrasted, e.contrast))
-	}
 }
 
 // criticGradient sets the gradient of the critic's loss at its outputs. Dividing by a root of the

@@ -58,8 +58,6 @@ type Method struct {
 	// Critic is the weight of its loss, which is small so that it cannot take over embeddings that
 	// it shares with the policy. At 0 there is no critic.
 	Critic float64 `json:"critic" in:"0,1"`
-	// Contrast is the part of the critic's target that comes from the advantage.
-	Contrast float64 `json:"contrast" in:"0,1"`
 	// Discount and Trace are the times, in stays, over which γ and λ fall to 1/e.
 	Discount float64 `json:"discount" in:"1,1e12"`
 	Trace    float64 `json:"trace" in:"0.01,1e12"`
@@ -94,7 +92,7 @@ func defaultMethod(entry catalog.Entry, objective *env.Objective) Method {
 		Trial: 0.05, Slack: 0.03, Imitation: 0.04, ImitationRate: 0.0075,
 		Epochs: 1, Minibatch: 1536, Clip: 0.2, LearningRate: 0.002, FinalRate: 0.05, LongRun: 8e6,
 		Entropy: 0.002, FinalEntropy: 0.2, Certain: 0.2,
-		Critic: 0.002, Contrast: 0.4, Discount: 24, Trace: 1.5,
+		Critic: 0.002, Discount: 24, Trace: 1.5,
 		Averaging: 0.05, HoldMargin: 2,
 		Evolution: Steered, Patience: 0.2, Mutation: 0.06, EvolutionRate: 0.02,
 		Validation: 0.0125, ValidationGap: 6,
