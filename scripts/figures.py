@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import away
 import carbon
 import learning
 import replays
@@ -50,10 +51,9 @@ SECTIONS: list[Callable[[Lab], str]] = [
     shipped.room,
     shipped.shops,
     shipped.workflows,
-    shipped.away,
+    away.away,
     learning.minute,
     learning.first,
-    learning.stream,
     learning.ablation,
     learning.graph,
     learning.backlog,

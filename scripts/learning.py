@@ -51,14 +51,6 @@ def minute(lab: Lab) -> str:
     return table(["`--time`", "decisions", "gap, for three seeds"], rows)
 
 
-def stream(lab: Lab) -> str:
-    """No model ships for this benchmark, since this one stays behind its teacher."""
-    flags = "--imitate best --learning-rate 0.001 --entropy 0.003 --method varied=0.25"
-    weights, _ = lab.train("stream", f"--benchmark workflow-stream-v1 {flags} --steps 8000000")
-    score = scored(lab, "workflow-stream-v1", weights)
-    return table(["benchmark", "ratio"], [["`workflow-stream-v1`", ratio(score)]])
-
-
 def three_seeds(lab: Lab, name: str, flags: str, scenario: str, rule: str) -> list[float]:
     """Each seed's ratio to a rule. The method is chosen by these, so they avoid the test seeds."""
     runs = [lab.train(f"{name}-{seed}", f"{flags} --seed {seed}")[0] for seed in SEEDS]

@@ -1,10 +1,10 @@
-"""Scores the shipped models: on their benchmarks, and away from their training."""
+"""Scores the shipped models on their benchmarks."""
 
 import itertools
 import statistics
 
 from cells import by_rule, gap, ratio, rival, short, table, times
-from lab import ALIBABA, KTH, Comparison, Lab, Score
+from lab import Comparison, Lab, Score
 
 # A search takes thousands of times as long as its base, so it plays few and short episodes.
 SEARCH_EPISODES = 6
@@ -12,18 +12,6 @@ SEARCH_JOBS = {"spark": 30, "slots": 60, "rigid": 128, "packing": 40, "queues": 
 # In these a few jobs carry the cost, so their own 100 episodes leave a ratio unsure by 5%.
 HEAVY_TAILED = ("slots-deadlines-v1", "rigid-v1")
 LATER_BENCHMARKS = ("carbon", "taillard", "workflow")
-SWF = [KTH, "traces/swf/hpc2n.swf", "traces/swf/wagap-2013_4001-4400.swf"]
-DAGS = ["traces/spark", ALIBABA, "workflows"]
-# Each model's size setting, its usual size, the public jobs that it can play, and its best rules.
-AWAY = {
-    "spark": ("executors", 50, DAGS, "srpt-curve srpt weighted-fair fair"),
-    "slots": ("slots", 64, DAGS, "reserve least-work fair"),
-    "rigid": ("procs", 128, SWF, "relaxed easy sjf"),
-    "packing": ("hosts", 20, DAGS, "least-volume capacity entropy pack"),
-    "queues": ("workers", 100, SWF, "bottleneck srjf stf"),
-    "sharing": ("nodes", 8, SWF, "ss-thrifty ss-sjf ss"),
-    "workflow": ("machines", 8, ["workflows"], "dynamic heft wsw min-min"),
-}
 
 
 def jobs_and_settings(lab: Lab, benchmark: Comparison) -> str:
@@ -68,7 +56,7 @@ def block(lab: Lab, name: str, seed: int) -> list[Score]:
 def suite(lab: Lab) -> str:
     rows, ratios = [], []
     for name in lab.benchmarks():
-        if name.startswith("taillard") or name == "workflow-stream-v1":
+        if name.startswith("taillard"):
             continue
         blocks = [block(lab, name, seed) for seed in (1000, 2000)]
         models, best = [learned(scores) for scores in blocks], rival(blocks[0])
@@ -132,26 +120,3 @@ def workflows(lab: Lab) -> str:
         means = [f"{statistics.geometric_mean(ratios):.3f}" for ratios in (plans, models)]
         rows.append([str(ccr), *means, f"{max(models):.2f}", f"{statistics.mean(shares):.1%}"])
     return table(["`ccr`", "`portfolio`", "`pretrained`", "its worst case", "by rule"], rows)
-
-
-def worst_case(lab: Lab, model: str, weights: str) -> list[str]:
-    """The greatest lower end of a 95% interval of the ratio to the best untuned rule."""
-    setting, usual, traces, rules = AWAY[model]
-    cases = []
-    for trace, load, factor in itertools.product(traces, (0.02, 0.7), (0.1, 1, 10)):
-        size = f"{setting}={max(1, round(usual * factor))}"
-        flags = f"--env {model} {lab.workload(trace)} --scenario stream --load {load} --set {size}"
-        flags += " --set objective=jct --jobs 30 --episodes 6 --no-tune"
-        if lab.fits(flags):
-            score = learned(lab.scores(flags, [*rules.split(), weights]))
-            against = score["best_baseline"]
-            least = against["ratio"] if against["ratio_low"] is None else against["ratio_low"]
-            cases.append((least, ratio(score), f"`{trace.split('/')[-1]}`, load {load}, `{size}`"))
-    return [str(len(cases)), *max(cases)[1:]] if cases else ["0", "", ""]
-
-
-def away(lab: Lab) -> str:
-    rows = [[f"`{model}`", "`pretrained`", *worst_case(lab, model, "pretrained")] for model in AWAY]
-    weights, _ = lab.train("away", "--steps 4000000")
-    rows.append(["`spark`", "`train --steps 4000000`", *worst_case(lab, "spark", weights)])
-    return table(["model", "weights", "cases", "worst ratio", "where"], rows)

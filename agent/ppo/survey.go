@@ -81,8 +81,10 @@ func (r *runner) offeredInputs() (inputs [checkpoint.Kinds]checkpoint.Input, err
 	}
 	for kind, list := range checkpoint.ByKind(columns) {
 		for _, column := range list {
-			// A column that takes a pass over all jobs would make a decision slow in a backlog.
-			if in := &inputs[kind]; (!column.Backlog || column.Hint) && !slices.Contains(r.Options.Without, checkpoint.KindNames[kind]+"."+column.Name) {
+			// A column that takes a pass over all jobs would make a decision slow in a backlog, unless
+			// embeddings cost more anyway.
+			affordable := !column.Backlog || column.Hint || r.Options.Depth > 0
+			if in := &inputs[kind]; affordable && !slices.Contains(r.Options.Without, checkpoint.KindNames[kind]+"."+column.Name) {
 				in.Columns, in.Mean, in.Scale = append(in.Columns, column.Name), append(in.Mean, 0), append(in.Scale, 1)
 			}
 		}
