@@ -171,6 +171,9 @@ func TestEveryModelTrainsAGuardedPolicy(t *testing.T) {
 				require.NoError(t, err)
 				rule, _ := policy.New().(agent.Guarded).Guard()
 				require.Equal(t, guarded, rule != "")
+				if guarded && entry.Model.Name == "spark" {
+					require.Equal(t, entry.Safe, rule)
+				}
 			}
 		})
 	}

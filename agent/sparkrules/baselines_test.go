@@ -40,6 +40,11 @@ func TestChoicesByHand(t *testing.T) {
 	full := job(900, 8, 9)
 	full[0].Facts = crowded[0].Facts
 	deep := []env.StageDescription{stage(50, 9), stage(5, 1), stage(5, 1, 1)}
+	unsure := job(30, 0, 0.1)
+	unsure[0].Spread = 3
+	behind := func(parent float64) []env.StageDescription {
+		return []env.StageDescription{job(1, 1, parent)[0], stage(5, 9, 0)}
+	}
 	common, fromFirst := env.Facts{"offered": 30}, env.Facts{"offered": 4, "source_job": 0}
 	for _, c := range []struct {
 		policy, why string
@@ -65,6 +70,11 @@ func TestChoicesByHand(t *testing.T) {
 		{"srpt-curve", "the width before the curve rises", common, jobs{crowded}, give(0, 0, 8)},
 		{"srpt-curve", "no more than that", common, jobs{full}, env.Action{Hold: true}},
 		{"srpt-curve", "the deepest stage", common, jobs{deep}, give(0, 1, 5)},
+		{"srpt-curve", "few executors for a job that looks tiny", common, jobs{unsure}, give(0, 0, 8)},
+		{"srpt-wary", "more if that may be far off", common, jobs{unsure}, give(0, 0, 30)},
+		{"srpt-curve", "executors go to wait for a long parent", common, jobs{behind(100), job(900, 0, 9)}, give(0, 1, 5)},
+		{"srpt-wary", "they go where they can work", common, jobs{behind(100), job(900, 0, 9)}, give(1, 0, 30)},
+		{"srpt-wary", "unless the parent ends soon", common, jobs{behind(1), job(900, 0, 9)}, give(0, 1, 5)},
 		{"srpt:width=4:work_power=0:jobs_power=0", "all to the least over its width", common, jobs{job(99, 9, 1), job(99, 5, 3)}, give(1, 0, 30)},
 	} {
 		d := &env.Description{CanHold: true, Facts: c.facts}
@@ -82,7 +92,7 @@ func TestChoicesByHand(t *testing.T) {
 func TestBaselinesAllocateNothingOnceWarm(t *testing.T) {
 	setup, err := catalog.Spec{Jobs: 10}.Open()
 	require.NoError(t, err)
-	for name := range strings.FieldsSeq("fair fifo sjf-cp weighted-fair srpt srpt-curve wsw random") {
+	for name := range strings.FieldsSeq("fair fifo sjf-cp weighted-fair srpt srpt-curve srpt-wary wsw random") {
 		contender, err := catalog.Spec{}.Policy(name)
 		require.NoError(t, err)
 		e, policy := env.New(setup), contender.New()

@@ -17,6 +17,7 @@ func ExampleBaselines() {
 	// weighted-fair 1
 	// srpt 4
 	// srpt-curve 4
+	// srpt-wary 6
 	// wsw 2
 	// edf 1
 	// least-slack 1
