@@ -76,7 +76,7 @@ func workflowBenchmarks() []Benchmark {
 		{
 			Name: "workflow-stream-v1", About: "a stream of workflows on a shared network, with noisy estimates",
 			Spec: stream("1000"), Train: new(stream("1")),
-			Episodes: 100, Hash: "f8037023d679845a",
+			Episodes: 100, Pretrained: "pretrained:stream", Hash: "f8037023d679845a",
 			Baselines: []string{"dynamic", "wsw", "min-min", "heft"},
 		},
 	}

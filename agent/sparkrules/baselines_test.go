@@ -75,6 +75,7 @@ func TestChoicesByHand(t *testing.T) {
 		{"srpt-curve", "executors go to wait for a long parent", common, jobs{behind(100), job(900, 0, 9)}, give(0, 1, 5)},
 		{"srpt-wary", "they go where they can work", common, jobs{behind(100), job(900, 0, 9)}, give(1, 0, 30)},
 		{"srpt-wary", "unless the parent ends soon", common, jobs{behind(1), job(900, 0, 9)}, give(0, 1, 5)},
+		{"srpt-wary", "the critical path where width costs nothing", common, jobs{deep}, give(0, 0, 30)},
 		{"srpt:width=4:work_power=0:jobs_power=0", "all to the least over its width", common, jobs{job(99, 9, 1), job(99, 5, 3)}, give(1, 0, 30)},
 	} {
 		d := &env.Description{CanHold: true, Facts: c.facts}

@@ -36,6 +36,8 @@ type curves struct {
 	price, jobsPower, later, stay float64
 	// doubt lengthens each estimate by so many of its deviations.
 	doubt float64
+	// critical serves a job whose tasks do not slow down with width by its critical path.
+	critical bool
 }
 
 var usualCurves = curves{price: 0.65, jobsPower: 1.3, later: 0.7, stay: 0.5}
@@ -70,7 +72,17 @@ func (c curves) serve(view *env.View, admits func(*env.Job) bool, most int, toll
 		}
 		room = most
 	}
-	return cluster.Give(job, cluster.First(job, &deepestFirst), min(room, most)), true
+	return cluster.Give(job, c.nextStage(cluster, job), min(room, most)), true
+}
+
+func (c curves) nextStage(cluster *spark.View, job *env.Job) int {
+	if c.critical {
+		_, narrow := cluster.Pace(job, 0, 1)
+		if _, wide := cluster.Pace(job, 0, cluster.Executors()); wide == narrow {
+			return cluster.MostCritical(job)
+		}
+	}
+	return cluster.First(job, &deepestFirst)
 }
 
 // bestWidth minimises the job's own time, which is its work over the width, plus the price of

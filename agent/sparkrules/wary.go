@@ -9,7 +9,7 @@ import (
 	"github.com/dagym/dagym/env/spark"
 )
 
-// Wary names the baseline that is never far from the best, whatever the jobs and the cluster.
+// Wary names the baseline that is least often far from the best, on jobs and clusters that it was not tuned for.
 const Wary = "srpt-wary"
 
 func srptWary() agent.Baseline {
@@ -22,10 +22,14 @@ func srptWary() agent.Baseline {
 			{Name: "patience", About: "for how many moves' time an executor may wait for a stage's parents", Default: 2, Min: 0.1, Max: 1000, Log: true},
 		}),
 		New: func(p []float64) agent.Policy {
-			return rule(wary{curves{price: p[0], jobsPower: p[1], later: p[2], stay: p[3], doubt: p[4]}, p[5]}.act)
+			return rule(wary{curves{price: p[0], jobsPower: p[1], later: p[2], stay: p[3], doubt: p[4], critical: true}, p[5]}.act)
 		},
 	}
 }
+
+// idleShare is the part of a job's time on the whole cluster for which an executor may wait in any
+// case. One that leaves a large job may be lost to another's long stage.
+const idleShare = 0.05
 
 type wary struct {
 	curves
@@ -35,9 +39,9 @@ type wary struct {
 func (w wary) act(view *env.View, cluster *spark.View) env.Action {
 	// In a crowd, a job that is too wide costs the others more than one that is too narrow costs itself.
 	w.doubt /= simkit.Pow(float64(len(view.Jobs())), 0.5)
-	longest := w.patience * float64(cluster.JoinDelay())
 	startsSoon := func(job *env.Job) bool {
-		return job.Stage(cluster.First(job, &deepestFirst)).Runnable() || !runsLonger(job, view.Now(), longest)
+		longest := max(w.patience*float64(cluster.JoinDelay()), idleShare*float64(job.Work())/float64(cluster.Executors()))
+		return job.Stage(w.nextStage(cluster, job)).Runnable() || !runsLonger(job, view.Now(), longest)
 	}
 	if action, ok := w.serve(view, startsSoon, cluster.Offered(), 0); ok {
 		return action
