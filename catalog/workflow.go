@@ -31,8 +31,8 @@ func workflowInputs(setup *env.Setup) env.Columns {
 		columns.Job, columns.Global = all.Job, all.Global
 		columns.Stage, columns.Option = append(columns.Stage, hints.Stage...), append(columns.Option, hints.Option...)
 	} else if setup.Scenario().Jobs == 1 {
-		// The guard must see that there is more than the one workflow.
-		columns.Global = append(columns.Global, env.Column{Name: "jobs"})
+		// The guard must see that there is more than the one workflow, or that more will come.
+		columns.Global = append(columns.Global, env.Column{Name: "jobs"}, env.Column{Name: "recent_load"})
 	}
 	return columns
 }

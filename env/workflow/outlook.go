@@ -1,6 +1,8 @@
 package workflow
 
 import (
+	"slices"
+
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/simkit"
 )
@@ -97,16 +99,20 @@ func (s *simulator) lookAhead(j *jobState, st *stage, looks []Outlook) {
 		e := edges[item.at]
 		child := &j.stages[e.stage]
 		landings, latest := s.landingsOf(j, child, e.mb, earliest)
+		best, own := s.bestLandings(landings), 0
 		for i := range looks {
 			look, end, gathered := &looks[i], never, latest
 			transfer := s.latency + round(float64(e.mb*s.machines[look.Machine].slowness))
-			for k := range landings {
-				l := &landings[k]
-				ready := look.End + max(transfer, l.transfer)
-				if l.machine == look.Machine {
-					ready, gathered = look.End, l.inputs
-				}
-				end = min(end, max(ready, l.start)+l.time)
+			for k := range best {
+				l := &best[k]
+				end = min(end, max(look.End+max(transfer, l.transfer), l.start)+l.time)
+			}
+			// Both lists are in the order of the machines.
+			for own < len(landings)-1 && landings[own].machine < look.Machine {
+				own++
+			}
+			if l := &landings[own]; l.machine == look.Machine {
+				end, gathered = min(end, max(look.End, l.start)+l.time), l.inputs
 			}
 			look.Path, look.Gathered = max(look.Path, end+child.tail()), max(look.Gathered, gathered)
 			look.MeanEnd += end / env.Time(len(critical))
@@ -129,6 +135,27 @@ func (s *simulator) landingsOf(j *jobState, child *stage, mb float64, earliest e
 	}
 	s.scratch.landings = landings
 	return landings, latest
+}
+
+// bestLandings leaves out each landing on which a child would end no sooner than on some other,
+// wherever its parent runs. Few are left, so the cost does not grow with the square of the machines.
+func (s *simulator) bestLandings(landings []landing) []landing {
+	const few = 12
+	if len(landings) <= few {
+		return landings
+	}
+	best := s.scratch.bestLandings[:0]
+	for _, l := range landings {
+		if !slices.ContainsFunc(best, func(other landing) bool { return other.beats(&l) }) {
+			best = append(slices.DeleteFunc(best, func(other landing) bool { return l.beats(&other) }), l)
+		}
+	}
+	s.scratch.bestLandings = best
+	return best
+}
+
+func (l *landing) beats(other *landing) bool {
+	return l.time <= other.time && l.transfer+l.time <= other.transfer+other.time && l.start+l.time <= other.start+other.time
 }
 
 // addApart counts what more must move if a child runs where most of its input is, and some MB of

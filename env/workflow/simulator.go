@@ -52,13 +52,13 @@ type tally struct {
 
 // scratch is memory that no call expects to find unchanged, but for costs, which stay infinite.
 type scratch struct {
-	candidates       []env.Candidate
-	costs            []float64
-	pending, stopped []entry
-	outlooks         []Outlook
-	held             []float64
-	landings         []landing
-	lists            [3][]listed
+	candidates             []env.Candidate
+	costs                  []float64
+	pending, stopped       []entry
+	outlooks               []Outlook
+	held                   []float64
+	landings, bestLandings []landing
+	lists                  [3][]listed
 }
 
 // stageID names a stage by its job's slot and its index.
