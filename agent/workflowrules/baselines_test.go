@@ -73,3 +73,15 @@ func TestARuleNeedsNoMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGuardsRuleSuitsAStreamOnEitherNetwork(t *testing.T) {
+	for _, network := range []string{"dedicated", "shared"} {
+		spec := catalog.Spec{Workload: "workflows:jobs=30:tasks=20-60", Load: 0.5, Jobs: 10, Set: map[string]string{"network": network, "machines": "16"}}
+		var ratio float64
+		heft := costs(t, spec, "heft", 8)
+		for i, cost := range costs(t, spec, "either", 8) {
+			ratio += cost / heft[i] / 8
+		}
+		assert.Less(t, ratio, 1.0, network)
+	}
+}

@@ -13,7 +13,7 @@ import (
 func dynamicBaseline() agent.Baseline {
 	return agent.Baseline{
 		Name: "dynamic",
-		About: "the smallest job's greatest rank first, on the machine where its end plus a price for its transfers is least; " +
+		About: "the smallest job's greatest rank first, on the machine where its end plus a price for its transfers over a shared network is least; " +
 			"a task that would wait long there is left for later",
 		Params: []agent.Param{
 			{Name: "moved", About: "the price of a second of the task's own transfers", Default: 3.2, Min: 0, Max: 10},
@@ -93,8 +93,12 @@ func outlooks(view *env.View, job *env.Job, stage int) []workflow.Outlook {
 	return view.Own().(*workflow.View).Outlooks(job, stage, workflow.Traffic|workflow.Children)
 }
 
-// price is the factor by which a crowd makes transfers dearer.
+// price is the factor by which a crowd makes transfers dearer. On a dedicated network they cost
+// only their own time, which the task's end has already.
 func (d *dynamic) price(view *env.View) float64 {
+	if !view.Own().(*workflow.View).Shared() {
+		return 0
+	}
 	return simkit.Pow(float64(len(view.Jobs())), d.crowd)
 }
 

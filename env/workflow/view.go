@@ -86,5 +86,8 @@ func (v *View) PlannedEnd(job *env.Job) env.Time {
 	return end
 }
 
+// Shared reports whether transfers slow each other.
+func (v *View) Shared() bool { return v.s.shared }
+
 // Idle reports whether no task is assigned, so that a hold would last until the next arrival.
 func (v *View) Idle() bool { return v.s.unended == 0 }
