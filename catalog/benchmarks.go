@@ -9,7 +9,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "spark-v1", About: "a stream of analytics queries on executors that move",
 			Spec:     Spec{Env: "spark", Workload: "analytics", Scenario: "stream", Jobs: 200, Load: 0.75, Set: set{"interpolation": "linear"}},
-			Episodes: 30, Pretrained: "pretrained:analytics", Hash: "a5b09221c4660f35",
+			Episodes: 30, Pretrained: "pretrained", Hash: "a5b09221c4660f35",
 			Baselines: []string{
 				"srpt-curve:price=0.281:jobs_power=1.94:later=0.702:stay=0.367",
 				"srpt:width=56.4:work_power=0.324:jobs_power=0.897:stay=0.227", "weighted-fair:alpha=0", "fair", "random", "sjf-cp",

@@ -19,7 +19,7 @@ func TestOnlyTheShippedModelThatSuitsIsCompared(t *testing.T) {
 		require.NoError(t, err)
 		return slices.DeleteFunc(spec.Usual(entry, opened(t, spec)), func(name string) bool { return !strings.HasPrefix(name, "pretrained") })
 	}
-	assert.Equal(t, []string{"pretrained:analytics"}, shipped(catalog.Spec{}))
+	assert.Equal(t, []string{"pretrained"}, shipped(catalog.Spec{}))
 	assert.Equal(t, []string{"pretrained"}, shipped(catalog.Spec{Workload: exampleLog}))
 	for _, b := range catalog.Benchmarks() {
 		if entry, _ := catalog.Model(b.Spec.Env); !b.NeedsData && slices.Contains(entry.Pretrained(), b.Pretrained) {

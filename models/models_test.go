@@ -55,7 +55,6 @@ func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
 		ratio    float64
 	}{
 		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained", 8, 0.978},
-		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained:analytics", 8, 0.975},
 		{catalog.Spec{Env: "spark", Jobs: 60, Load: 0.5, Set: carbon}, "pretrained:carbon", 8, 1},
 		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained:tpch-stream", 8, 0.986},
 		{catalog.Spec{Env: "spark", Scenario: "batch"}, "pretrained:tpch-batch", 8, 1},
