@@ -108,7 +108,7 @@ func Benchmarks() []Benchmark {
 		{
 			Name: "packing-v1", About: "hosts with four resources and data locality, about three quarters full",
 			Spec:     Spec{Env: "packing", Workload: "mixed", Scenario: "stream", Jobs: 300, Load: 1.2},
-			Episodes: 20, Pretrained: "pretrained:mixed", Hash: "73d41f6ae6e8e79f",
+			Episodes: 20, Pretrained: "pretrained", Hash: "73d41f6ae6e8e79f",
 			Baselines: []string{
 				"least-volume:running=0.653:path=0.01:tolerance=0.503:patience=1.12",
 				"capacity:node_delay=0.24:rack_delay=0.67:calculator=memory", "entropy", "pack", "random",

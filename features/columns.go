@@ -25,38 +25,6 @@ func byKind(c *env.Columns) [kinds]*[]env.Column {
 	return [kinds]*[]env.Column{&c.Stage, &c.Job, &c.Global, &c.Option, &c.Edge}
 }
 
-// shared is a column that all models have. fill may leave out the zeros.
-type shared struct {
-	env.Column
-	fill func(d *decision, out column)
-}
-
-func define(name string, unit env.Unit, about string, fill func(d *decision, out column)) shared {
-	return shared{env.Column{Name: name, Unit: unit, About: about}, fill}
-}
-
-func (s shared) overBacklog() shared {
-	s.Backlog = true
-	return s
-}
-
-func (s shared) steady() shared {
-	s.Steady = true
-	return s
-}
-
-// column is one column of a row-major table, from its first value on.
-type column struct {
-	data   []float32
-	stride int
-}
-
-func (c column) set(row int, value float32) { c.data[row*c.stride] = value }
-
-var sharedColumns = [kinds][]shared{
-	stageKind: stageColumns, jobKind: slices.Concat(jobColumns, jobPriceColumns), globalKind: slices.Concat(globalColumns, priceColumns), edgeKind: edgeColumns,
-}
-
 // Columns lists the columns of a model's observations: the shared ones, its own, and its hints.
 func Columns(model *env.Model) env.Columns {
 	var all env.Columns
@@ -69,12 +37,12 @@ func Columns(model *env.Model) env.Columns {
 			}
 		}
 		*list = []env.Column{}
-		for _, s := range sharedColumns[kind] {
+		for _, s := range *byKind(&sharedColumns)[kind] {
 			// A model's column keeps its name when a later release gives that to a shared one.
 			if slices.ContainsFunc(own, func(c env.Column) bool { return c.Name == s.Name }) {
 				s.Name = "shared_" + s.Name
 			}
-			*list = append(*list, s.Column)
+			*list = append(*list, s)
 		}
 		*list = append(*list, own...)
 	}
@@ -103,14 +71,8 @@ func fullNames(columns env.Columns) (names []string) {
 type Selection struct {
 	model   *env.Model
 	columns env.Columns
-	shared  [kinds][]sharedPick
-	// sources are the simulator and, if the model has them, its hints.
+	// sources are the shared columns, the simulator and, if the model has them, its hints.
 	sources []source
-}
-
-type sharedPick struct {
-	fill func(d *decision, out column)
-	to   int
 }
 
 // Select chooses columns by names such as "job.work_left", or all of them for nil. Only those
@@ -121,7 +83,7 @@ func Select(model *env.Model, names []string) (*Selection, error) {
 	if names == nil {
 		names = known
 	}
-	s := &Selection{model: model, sources: []source{newSource(model.Columns)}}
+	s := &Selection{model: model, sources: []source{newSource(sharedColumns), newSource(model.Columns)}}
 	if model.Hints != nil {
 		s.sources = append(s.sources, newSource(model.Hints.Columns))
 	}
@@ -158,11 +120,6 @@ func (s *Selection) add(kind, at int, c env.Column) {
 	list := byKind(&s.columns)[kind]
 	to := len(*list)
 	*list = append(*list, c)
-	if at < len(sharedColumns[kind]) {
-		s.shared[kind] = append(s.shared[kind], sharedPick{sharedColumns[kind][at].fill, to})
-		return
-	}
-	at -= len(sharedColumns[kind])
 	for i := range s.sources {
 		part := &s.sources[i][kind]
 		if at < part.width {

@@ -16,12 +16,9 @@ type decision struct {
 	view *env.View
 	now  env.Time
 	units
-	// jobs and stages have a row each. graph has the stages by job, unless they are yet to be
-	// grouped from the rows of an observation.
-	jobs      []*env.Job
-	stages    []*env.Stage
-	graph     []env.JobRows
-	ungrouped *Observation
+	// jobs have a row each, and graph has their rows of stages.
+	jobs  []*env.Job
+	graph []env.JobRows
 
 	offers   offers
 	outlines []outline // by slot
@@ -32,19 +29,17 @@ type decision struct {
 	deadlines                    deadlineCensus
 }
 
-func (d *decision) byJob() []env.JobRows {
-	if obs := d.ungrouped; obs != nil {
-		d.graph, d.ungrouped = simkit.Sized(d.graph, len(d.jobs)), nil
-		graph, jobRows, row := d.graph, obs.StageJob, 0
-		for jobRow, job := range d.jobs {
-			w, first := &graph[jobRow], row
-			for row < len(jobRows) && int(jobRows[row]) == jobRow {
-				row++
-			}
-			w.Job, w.Stages, w.First = job, obs.StageIDs[first:row], first
+// group makes the graph of an observation whose stage rows are listed already.
+func (d *decision) group(obs *Observation) {
+	d.graph = simkit.Sized(d.graph, len(d.jobs))
+	graph, jobRows, row := d.graph, obs.StageJob, 0
+	for jobRow, job := range d.jobs {
+		w, first := &graph[jobRow], row
+		for row < len(jobRows) && int(jobRows[row]) == jobRow {
+			row++
 		}
+		w.Job, w.Stages, w.First = job, obs.StageIDs[first:row], first
 	}
-	return d.graph
 }
 
 // units are what the columns of one decision are relative to.
@@ -115,13 +110,13 @@ func (d *decision) weightedOrder() (order *env.JobOrder, jobs int) {
 }
 
 // ranks writes the jobs' places in an order of so many. A job with nothing left is in none.
-func (d *decision) ranks(out column, order *env.JobOrder, jobs int) {
+func (d *decision) ranks(t env.Table, column int, order *env.JobOrder, jobs int) {
 	// A search for a job costs about as much as a walk past so many.
 	const searchCost = 8
 	if len(d.jobs)*searchCost < jobs {
 		for row, job := range d.jobs {
 			if job.StagesLeft() > 0 {
-				out.set(row, float32(order.Position(job)))
+				t.Row(row)[column] = float32(order.Position(job))
 			}
 		}
 		return
@@ -130,13 +125,13 @@ func (d *decision) ranks(out column, order *env.JobOrder, jobs int) {
 		job, _ := order.At(rank)
 		*simkit.At(&d.places, job.Slot()) = float32(rank)
 	}
-	d.bySlot(out, d.places)
+	d.bySlot(t, column, d.places)
 }
 
-func (d *decision) bySlot(out column, values []float32) {
+func (d *decision) bySlot(t env.Table, column int, values []float32) {
 	for row, job := range d.jobs {
 		if job.StagesLeft() > 0 {
-			out.set(row, values[job.Slot()])
+			t.Row(row)[column] = values[job.Slot()]
 		}
 	}
 }

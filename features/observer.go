@@ -60,12 +60,12 @@ func (s *Selection) NewObserver(timeScale env.Time) *Observer {
 	for kind, list := range byKind(&s.columns) {
 		o.tables[kind].width = len(*list)
 	}
-	o.writers = []writer{{source: &s.sources[0], Hinter: selective{}}}
+	o.writers = []writer{{source: &s.sources[0], Hinter: o.d}, {source: &s.sources[1], Hinter: selective{}}}
 	if !s.model.Selective {
-		o.writers[0].Hinter = &wholesale{d: o.d}
+		o.writers[1].Hinter = &wholesale{d: o.d}
 	}
 	if s.model.Hints != nil {
-		o.writers = append(o.writers, writer{source: &s.sources[1], Hinter: s.model.Hints.New()})
+		o.writers = append(o.writers, writer{source: &s.sources[2], Hinter: s.model.Hints.New()})
 	}
 	return o
 }
@@ -94,20 +94,18 @@ func (o *Observer) ObserveCandidates(view *env.View, jobs []*env.Job, candidates
 	o.begin(view, jobs, obs)
 	d, n := o.d, len(candidates)
 	obs.size(n, 0, n)
-	d.stages = simkit.Sized(d.stages, n)
 	// These are all of one length, which spares the loop its checks.
-	stages, jobRows, ids, levels := d.stages[:n], obs.StageJob[:n], obs.StageIDs[:n], obs.Levels[:n]
+	jobRows, ids, levels := obs.StageJob[:n], obs.StageIDs[:n], obs.Levels[:n]
 	rows, counts, defaults, jobRow := obs.Candidates[:n], obs.OptionCounts[:n], obs.DefaultOptions[:n], 0
 	for row := range candidates {
 		c := &candidates[row]
 		for jobs[jobRow] != c.Job {
 			jobRow++
 		}
-		stage := c.Job.Stage(c.Stage)
-		stages[row], jobRows[row], ids[row], levels[row] = stage, int32(jobRow), int32(c.Stage), int32(stage.Level())
+		jobRows[row], ids[row], levels[row] = int32(jobRow), int32(c.Stage), int32(c.Job.Stage(c.Stage).Level())
 		rows[row], counts[row], defaults[row] = int32(row), int32(c.Options), int32(c.Default)
 	}
-	d.ungrouped = obs
+	d.group(obs)
 	o.fill(obs)
 }
 
@@ -198,14 +196,13 @@ func (o *Observer) listGraph(jobs []*env.Job, candidates []env.Candidate, obs *O
 	d := o.d
 	var stages, edges int
 	d.graph, stages, edges = d.wholeJobs(d.graph[:0], jobs)
-	d.stages, d.ungrouped = simkit.Sized(d.stages, stages), nil
 	obs.size(stages, edges, len(candidates))
 	listed := 0
 	for jobRow, w := range d.graph {
 		o.rowOf = simkit.Sized(o.rowOf, w.Job.StageCount())
 		for k, i := range w.Stages {
 			row, stage := w.First+k, w.Job.Stage(int(i))
-			d.stages[row], o.rowOf[i] = stage, int32(row)
+			o.rowOf[i] = int32(row)
 			obs.StageJob[row], obs.StageIDs[row], obs.Levels[row] = int32(jobRow), i, int32(stage.Level())
 		}
 		// The children of an unfinished stage are all unfinished, so each has a row.
@@ -230,20 +227,13 @@ func (o *Observer) fill(obs *Observation) {
 	o.tables[globalKind].clear(&obs.Global, 1)
 	o.tables[edgeKind].clear(&obs.Edges, len(obs.Parents))
 	for i := range o.writers {
-		// A simulator whose jobs are all done has no columns.
-		if w, view := &o.writers[i], o.d.view; !w.idle() && (!view.Over() || view.Truncated()) {
-			w.write(view, o.d.byJob(), o.tables)
+		// A simulator whose jobs are all done has no columns of its own.
+		if w, view := &o.writers[i], o.d.view; !w.idle() && (i == 0 || !view.Over() || view.Truncated()) {
+			w.write(view, o.d.graph, o.tables)
 		}
 	}
 	for kind := range o.tables {
-		t := &o.tables[kind]
-		if len(t.data) == 0 {
-			continue
-		}
-		for _, c := range o.selection.shared[kind] {
-			c.fill(o.d, column{t.data[c.to:], t.width})
-		}
-		if !o.Plain {
+		if t := &o.tables[kind]; len(t.data) > 0 && !o.Plain {
 			kernel.Log1pColumns(t.data, &o.scales[kind])
 		}
 	}

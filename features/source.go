@@ -5,7 +5,7 @@ import (
 	"github.com/dagym/dagym/env/simkit"
 )
 
-// source says which columns are taken from a simulator or from its hints, for each kind of row.
+// source says which columns are taken from the shared ones, from a simulator or from its hints, for each kind of row.
 type source [kinds]part
 
 // part picks from rows of the given width.
@@ -17,11 +17,13 @@ type part struct {
 	inPlace bool
 }
 
+const allUnread = ^uint64(0)
+
 type pick struct{ from, to int }
 
 func newSource(columns env.Columns) (s source) {
 	for kind, list := range byKind(&columns) {
-		s[kind] = part{width: len(*list), unread: ^uint64(0), inPlace: true}
+		s[kind] = part{width: len(*list), unread: allUnread, inPlace: true}
 	}
 	return s
 }
@@ -65,9 +67,10 @@ func (p *part) close(t table, scratch []float32) {
 	if p.direct() {
 		return
 	}
-	for _, c := range p.picks {
-		for row := range t.rows {
-			t.data[row*t.width+c.to] = scratch[row*p.width+c.from]
+	for row := 0; row < t.rows && p.wanted(); row++ {
+		to, from := t.data[row*t.width:], scratch[row*p.width:]
+		for _, c := range p.picks {
+			to[c.to] = from[c.from]
 		}
 	}
 }

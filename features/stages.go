@@ -1,136 +1,65 @@
 package features
 
-import (
-	"slices"
+import "github.com/dagym/dagym/env"
 
-	"github.com/dagym/dagym/env"
-)
-
-// Each column has a loop of its own, since a call for each value would cost more than the value.
-var stageColumns = []shared{
-	define("frontier", env.Flag, "all its parents have finished", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, env.Bit(s.Unblocked()))
-		}
-	}).steady(),
-	define("runnable", env.Flag, "on the frontier, with a task yet to start", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, env.Bit(s.Runnable()))
-		}
-	}).steady(),
-	define("candidate", env.Flag, "can be chosen now", func(d *decision, out column) {
-		for _, w := range d.byJob() {
-			offered := d.offers.of(d.view, w.Job)
-			for k := 0; k < len(w.Stages) && len(offered) > 0; {
-				if stage := int(w.Stages[k]); offered[0].Stage < stage {
-					offered = offered[1:]
-				} else {
-					out.set(w.First+k, env.Bit(offered[0].Stage == stage))
-					k++
-				}
+func (d *decision) stageFeatures(rows *env.Rows) {
+	t := &rows.Stages
+	descendants, offers, ages := t.Wants(stageDescendantWork), t.Wants(stageCandidate, stageMostCritical), t.Wants(stageRunningAge, stageOverrun)
+	for i := range rows.Wanted {
+		w := &rows.Wanted[i]
+		perWork := 1 / float32(max(1, w.Job.WorkLeft()))
+		for k, index := range w.Stages {
+			x, s := t.Row(w.First+k), w.Job.Stage(int(index))
+			x[stageFrontier], x[stageRunnable] = env.Bit(s.Unblocked()), env.Bit(s.Runnable())
+			x[stageTasksLeft], x[stageTasksRunning], x[stageWaves] = float32(s.Left()), float32(s.Running()), float32(s.Unstarted())*d.perMachine
+			x[stageEstimate], x[stageWorkLeft] = seconds(s.Estimate()), seconds(s.WorkLeft())
+			x[stageCriticalPathWork], x[stageCriticalPathTime] = seconds(s.CriticalWork()), seconds(s.CriticalTime())
+			x[stageCriticalShare] = float32(s.CriticalWork()) * perWork
+			x[stageEvidence], x[stageSpread] = float32(s.Evidence()), float32(s.Spread())
+			if descendants {
+				x[stageDescendantWork] = seconds(w.Job.DescendantWork(int(index)))
+			}
+			if ages && s.Running() > 0 {
+				x[stageRunningAge] = seconds(s.RunningAge(d.now))
+				x[stageOverrun] = x[stageRunningAge] / d.divisor(x[stageEstimate])
 			}
 		}
-	}),
-	define("tasks_left", env.Count, "unfinished tasks", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, float32(s.Left()))
+		if offers && len(w.Stages) > 0 {
+			markCandidates(t, w, d.offers.of(d.view, w.Job))
 		}
-	}).steady(),
-	define("tasks_running", env.Count, "running tasks", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, float32(s.Running()))
-		}
-	}).steady(),
-	define("estimate", env.Seconds, "estimated length of one task", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, seconds(s.Estimate()))
-		}
-	}).steady(),
-	define("work_left", env.Seconds, "unfinished tasks times the estimate", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, seconds(s.WorkLeft()))
-		}
-	}).steady(),
-	define("descendant_work", env.Seconds, "work of all descendants, each once", func(d *decision, out column) {
-		for _, w := range d.byJob() {
-			for k, stage := range w.Stages {
-				out.set(w.First+k, seconds(w.Job.DescendantWork(int(stage))))
-			}
-		}
-	}).steady(),
-	define("critical_path_work", env.Seconds, "heaviest chain of work left from here to the job's end", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, seconds(s.CriticalWork()))
-		}
-	}).steady(),
-	define("critical_path_time", env.Seconds, "longest chain from here to the job's end, each stage counting as one task", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, seconds(s.CriticalTime()))
-		}
-	}).steady(),
-	define("critical_share", env.Ratio, "critical_path_work over the job's work left", func(d *decision, out column) {
-		for _, w := range d.byJob() {
-			perWork := 1 / float32(max(1, w.Job.WorkLeft()))
-			for k, s := range d.stages[w.First:][:len(w.Stages)] {
-				out.set(w.First+k, float32(s.CriticalWork())*perWork)
-			}
-		}
-	}).steady(),
-	define("most_critical", env.Flag, "its job's first candidate with the greatest critical_path_work", func(d *decision, out column) {
-		for _, w := range d.byJob() {
-			best, most := -1, env.Time(-1)
-			for _, c := range d.offers.of(d.view, w.Job) {
-				if work := w.Job.Stage(c.Stage).CriticalWork(); work > most {
-					best, most = c.Stage, work
-				}
-			}
-			if k := slices.Index(w.Stages, int32(best)); k >= 0 {
-				out.set(w.First+k, 1)
-			}
-		}
-	}),
-	define("evidence", env.Count, "its finished tasks, from which an uncertain estimate learns", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, float32(s.Evidence()))
-		}
-	}).steady(),
-	define("spread", env.Ratio, "expected deviation of the logarithm of the estimate's error", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, float32(s.Spread()))
-		}
-	}).steady(),
-	define("waves", env.Count, "tasks yet to start, over the cluster's size", func(d *decision, out column) {
-		for row, s := range d.stages {
-			out.set(row, float32(s.Unstarted())*d.perMachine)
-		}
-	}),
-	define("running_age", env.Seconds, "mean time for which its running tasks have run", func(d *decision, out column) {
-		for row, s := range d.stages {
-			if s.Running() > 0 {
-				out.set(row, seconds(s.RunningAge(d.now)))
-			}
-		}
-	}),
-	define("overrun", env.Count, "running_age over the estimate", func(d *decision, out column) {
-		for row, s := range d.stages {
-			if s.Running() > 0 {
-				out.set(row, seconds(s.RunningAge(d.now))/d.divisor(seconds(s.Estimate())))
-			}
-		}
-	}),
+	}
 }
 
-var edgeColumns = []shared{
-	define("critical", env.Flag, "no other child of the parent has a greater critical_path_time", func(d *decision, out column) {
-		for _, w := range d.byJob() {
-			row := w.FirstEdge
-			for k, stage := range w.Stages {
-				parent := d.stages[w.First+k]
-				for _, child := range w.Job.Children(int(stage)) {
-					out.set(row, env.Bit(parent.Estimate()+w.Job.Stage(int(child)).CriticalTime() >= parent.CriticalTime()))
-					row++
-				}
+// markCandidates flags the rows of a job's candidates, and that of the most critical one.
+func markCandidates(t *env.Table, w *env.JobRows, offered []env.Candidate) {
+	k, critical, most := 0, -1, env.Time(-1)
+	for _, c := range offered {
+		for k < len(w.Stages)-1 && int(w.Stages[k]) < c.Stage {
+			k++
+		}
+		row := -1
+		if int(w.Stages[k]) == c.Stage {
+			row = w.First + k
+			t.Row(row)[stageCandidate] = 1
+		}
+		if work := w.Job.Stage(c.Stage).CriticalWork(); work > most {
+			critical, most = row, work
+		}
+	}
+	if critical >= 0 {
+		t.Row(critical)[stageMostCritical] = 1
+	}
+}
+
+func edgeFeatures(rows *env.Rows) {
+	for _, w := range rows.Wanted {
+		row := w.FirstEdge
+		for _, stage := range w.Stages {
+			parent := w.Job.Stage(int(stage))
+			for _, child := range w.Job.Children(int(stage)) {
+				rows.Edges.Row(row)[edgeCritical] = env.Bit(parent.Estimate()+w.Job.Stage(int(child)).CriticalTime() >= parent.CriticalTime())
+				row++
 			}
 		}
-	}),
+	}
 }

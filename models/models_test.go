@@ -67,7 +67,6 @@ func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
 		{slowdown, "pretrained", 16, 0.921},
 		{slowdown, "pretrained:parallel", 16, 0.910},
 		{catalog.Spec{Env: "packing", Jobs: 60, Load: 1.2}, "pretrained", 4, 0.977},
-		{catalog.Spec{Env: "packing", Jobs: 60, Load: 1.2}, "pretrained:mixed", 4, 0.981},
 		{catalog.Spec{Env: "queues", Jobs: 20}, "pretrained", 4, 1},
 		{catalog.Spec{Env: "sharing", Jobs: 200, Load: 0.9}, "pretrained", 6, 1},
 		{catalog.Spec{Env: "workflow", Workload: "workflows:seed=5:jobs=40"}, "pretrained", 16, 0.954},

@@ -11,9 +11,6 @@ LOOK_AHEAD = "option.optimistic,option.children,option.mean_child,option.gather,
 # Each sets one number of the method so that its trick is off.
 TRICKS = {
     "the critic": "critic=0",
-    "the contrast in its target": "contrast=0",
-    "a growing λ": "first_trace=1",
-    "softening the imitation": "softening=1",
     "averaging the weights": "averaging=0",
     "the margin on holding": "hold_margin=0",
     "the entropy bonus": "entropy=0",
@@ -63,15 +60,24 @@ def spread(ratios: list[float]) -> list[str]:
 
 
 def ablation(lab: Lab) -> str:
+    """Each trick where the network starts from a rule, and where it starts from nothing."""
+    stream = (
+        "--workload workflows:tasks=10-100:ccr=0.2-2:jobs=500 --jobs 40 --load 0.5"
+        " --set network=shared --set offer=ready --set estimates=noisy"
+    )
+    problems = [
+        ("spark", "--imitate best --steps 1500000", "", "srpt-curve"),
+        ("stream", f"{stream} --imitate none --batch 8192 --steps 1500000", stream, "dynamic"),
+    ]
     rows = []
     for trick, change in {"nothing": "varied=0", **TRICKS}.items():
-        flags = "--imitate best --evolution 0 --steps 1500000 --method varied=0"
-        name = change.partition("=")[0]
-        ratios = three_seeds(
-            lab, f"no-{name}", f"{flags} --method {shlex.quote(change)}", "", "srpt-curve"
-        )
-        rows.append([trick, *spread(ratios)])
-    return table(["without", "ratio", "each seed"], rows)
+        cells = []
+        for name, flags, scenario, rule in problems:
+            method = f"{flags} --evolution 0 --method varied=0 --method {shlex.quote(change)}"
+            folder = f"{name}-no-{change.partition('=')[0]}"
+            cells += spread(three_seeds(lab, folder, method, scenario, rule))
+        rows.append([trick, *cells])
+    return table(["without", "`spark`", "each seed", "workflows", "each seed"], rows)
 
 
 def graph(lab: Lab) -> str:

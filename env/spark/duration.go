@@ -134,25 +134,19 @@ func (s *simulator) locate(from *sampler, waves []workload.Wave, executors int32
 	if low := waves[level].Executors; low < n && level+1 < len(waves) {
 		from.higher = uint32(min(s.chanceOfHigher(n, low, waves[level+1].Executors)*(1<<32), 1<<32-1))
 		if isNew {
-			s.preload(&waves[level+1])
+			preload(&waves[level+1])
 		}
 	}
 	if isNew {
-		s.preload(&waves[level])
+		preload(&waves[level])
 	}
 }
 
-// preload reads a wave's samples into the processor's cache. These misses overlap, while
+// preload brings a wave's samples into the processor's cache. These misses overlap, while
 // those of the draws would come a few at a time.
-func (s *simulator) preload(wave *workload.Wave) {
-	const perLine, most = 8, 512
-	var sum env.Time
-	for _, samples := range [...][]env.Time{wave.First, wave.Rest} {
-		for i := 0; i < min(len(samples), most); i += perLine {
-			sum += samples[i]
-		}
-	}
-	s.preloaded = sum
+func preload(wave *workload.Wave) {
+	simkit.Prefetch(wave.First)
+	simkit.Prefetch(wave.Rest)
 }
 
 // chanceOfHigher is the chance that n executors, strictly between two levels, draw from the higher.

@@ -31,12 +31,11 @@ type simulator struct {
 
 	moves, stalls int
 
-	preloaded env.Time // only keeps the compiler from dropping the reads
-	advances  uint64
-	unlocked  []int32
-	waits     []float32
-	ranking   env.JobOrder
-	rankedBy  *JobOrder
+	advances uint64
+	unlocked []int32
+	waits    []float32
+	ranking  env.JobOrder
+	rankedBy *JobOrder
 }
 
 type activity uint8
