@@ -19,7 +19,6 @@ const keptBytes = 16 << 20
 type Writer struct {
 	buffer  bytes.Buffer
 	encoder *msgpack.Encoder
-	raised  []int32
 	keys    byte
 }
 
@@ -37,7 +36,7 @@ func NewWriter() *Writer {
 // Begin discards what has been written, and begins a reply.
 func (w *Writer) Begin() {
 	if w.buffer.Cap() > keptBytes {
-		w.buffer, w.raised = bytes.Buffer{}, nil
+		w.buffer = bytes.Buffer{}
 	}
 	w.buffer.Reset()
 	w.buffer.Write(make([]byte, headerBytes+1))
@@ -120,9 +119,15 @@ func (w *Writer) Tensor(dtype string, fill func(), shape ...int) {
 
 // Zeros adds so many bytes to a bin, and returns them to be filled before anything else is written.
 func (w *Writer) Zeros(n int) []byte {
+	added := w.room(n)
+	clear(added)
+	return added
+}
+
+// room is Zeros with arbitrary contents.
+func (w *Writer) room(n int) []byte {
 	w.buffer.Grow(n)
 	added := w.buffer.AvailableBuffer()[:n]
-	clear(added)
 	w.buffer.Write(added) // copying memory onto itself costs nothing
 	return added
 }
@@ -141,14 +146,10 @@ func (w *Writer) Floats(values []float32) { w.buffer.Write(BytesOf(values)) }
 
 // Ints adds numbers to a bin, each raised by offset.
 func (w *Writer) Ints(values []int32, offset int) {
-	if offset != 0 {
-		raised := slices.Grow(w.raised[:0], len(values))[:len(values)]
-		for i, value := range values {
-			raised[i] = value + int32(offset)
-		}
-		w.raised, values = raised, raised
+	data := w.room(4 * len(values))
+	for i, value := range values {
+		binary.LittleEndian.PutUint32(data[4*i:], uint32(value+int32(offset)))
 	}
-	w.buffer.Write(BytesOf(values))
 }
 
 // BytesOf returns numbers as a bin has them. It needs no copy, since all processors that dagym supports are little-endian.
