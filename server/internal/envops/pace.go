@@ -11,22 +11,40 @@ import (
 
 // pace shares out one kind of work, and remembers how long a piece of it took last time.
 type pace struct {
-	each  time.Duration
-	taken []counter
+	each      time.Duration
+	stretches []stretch
 }
 
-// counter has a cache line to itself, so that workers do not slow each other.
-type counter struct {
-	atomic.Int64
-	_ [56]byte
+// stretch is one worker's part of the pieces. It has a cache line to itself, so that workers do not
+// slow each other.
+type stretch struct {
+	taken atomic.Int64
+	// core is that of the worker which last claimed it.
+	core    atomic.Int32
+	claimed atomic.Bool
+	_       [48]byte
+}
+
+// claim returns the stretch that the caller's core had last time, or else any that is free.
+func claim(stretches []stretch) int {
+	core := thisCore()
+	for _, anyWillDo := range [...]bool{false, true} {
+		for i := range stretches {
+			if s := &stretches[i]; (anyWillDo || s.core.Load() == core) && s.claimed.CompareAndSwap(false, true) {
+				s.core.Store(core)
+				return i
+			}
+		}
+	}
+	return 0
 }
 
 // worthAWorker is about ten times the cost of waking another core.
 const worthAWorker = 100 * time.Microsecond
 
-// share does n pieces of work, on as many workers as their pace makes worth while. A worker
+// share does n pieces of work, on as many workers as their pace makes worth while. Each core
 // begins with the same stretch of the pieces at every request, whose memory is then still in its
-// core's cache, and helps with the others' when it has done.
+// cache, and helps with the others' when it has done.
 func (p *pace) share(ctx context.Context, most, n int, do func(i int) error) error {
 	switch n {
 	case 0:
@@ -38,17 +56,21 @@ func (p *pace) share(ctx context.Context, most, n int, do func(i int) error) err
 	if p.each > 0 {
 		workers = max(1, min(workers, int(p.each*time.Duration(n)/worthAWorker)))
 	}
-	if len(p.taken) < workers {
-		p.taken = make([]counter, workers)
+	if len(p.stretches) != workers {
+		p.stretches = make([]stretch, workers)
 	}
-	clear(p.taken)
+	for i := range p.stretches {
+		p.stretches[i].taken.Store(0)
+		p.stretches[i].claimed.Store(false)
+	}
 	start := time.Now()
-	err := parallel.For(workers, workers, func(worker, _ int) error {
+	err := parallel.For(workers, workers, func(_, _ int) error {
+		own := claim(p.stretches)
 		for turn := range workers {
-			stretch := (worker + turn) % workers
-			first, end := stretch*n/workers, (stretch+1)*n/workers
+			at := (own + turn) % workers
+			first, end := at*n/workers, (at+1)*n/workers
 			for {
-				i := first + int(p.taken[stretch].Add(1)) - 1
+				i := first + int(p.stretches[at].taken.Add(1)) - 1
 				if i >= end {
 					break
 				}
