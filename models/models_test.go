@@ -9,6 +9,7 @@ import (
 	"github.com/dagym/dagym/agent"
 	"github.com/dagym/dagym/catalog"
 	"github.com/dagym/dagym/env"
+	"github.com/dagym/dagym/internal/file/sharedtest"
 	"github.com/dagym/dagym/models"
 )
 
@@ -37,7 +38,7 @@ func play(t *testing.T, spec catalog.Spec, name string, episodes uint64) (total 
 	return total
 }
 
-// Each model is held against the untuned rule of its own guard. It must keep half of its gain, which
+// Each model is held against the rule of its own guard. It must keep half of its gain, which
 // allows for near ties that fall the other way on another processor. One that gains nothing here
 // must stay within 2% of the rule, and still decide for itself.
 func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
@@ -48,29 +49,32 @@ func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
 	}
 	slowdown := catalog.Spec{Env: "rigid", Jobs: 500, Load: 0.75, Set: set{"objective": "bounded_slowdown"}}
 	carbon := set{"price": "daily", "price_speed": "60", "objective": "cost", "delay_cost": "0.0002"}
+	const tpch = "data/tpch"
+	stream := set{"network": "shared", "offer": "ready", "estimates": "noisy"}
 	cases := []struct {
 		spec     catalog.Spec
 		policy   string
 		episodes uint64
 		ratio    float64
 	}{
-		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained", 8, 0.978},
+		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained", 8, 0.966},
 		{catalog.Spec{Env: "spark", Jobs: 60, Load: 0.5, Set: carbon}, "pretrained:carbon", 8, 1},
-		{catalog.Spec{Env: "spark", Jobs: 60}, "pretrained:tpch-stream", 8, 0.986},
-		{catalog.Spec{Env: "spark", Scenario: "batch"}, "pretrained:tpch-batch", 8, 1},
-		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"interpolation": "decima"}}, "pretrained:tpch-decima", 8, 1},
-		{catalog.Spec{Env: "spark", Jobs: 60, Set: set{"estimates": "hidden"}}, "pretrained:tpch-hidden", 8, 0.923},
+		{catalog.Spec{Env: "spark", Workload: tpch, Jobs: 60}, "pretrained:tpch-stream", 8, 0.981},
+		{catalog.Spec{Env: "spark", Workload: tpch, Scenario: "batch"}, "pretrained:tpch-batch", 8, 1},
+		{catalog.Spec{Env: "spark", Workload: tpch, Jobs: 60, Set: set{"interpolation": "decima"}}, "pretrained:tpch-decima", 8, 1},
+		{catalog.Spec{Env: "spark", Workload: tpch, Jobs: 60, Set: set{"estimates": "hidden"}}, "pretrained:tpch-hidden", 8, 0.619},
 		{history(set{}), "pretrained", 6, 1},
 		{history(set{}), "pretrained:queries", 6, 1},
-		{history(set{"objective": "tardiness", "deadlines": "2-8", "weights": "1-10"}), "pretrained:deadlines", 16, 0.912},
+		{history(set{"objective": "tardiness", "deadlines": "2-8", "weights": "1-10"}), "pretrained:deadlines", 16, 1},
 		{history(set{"objective": "squared_jct"}), "pretrained:tail", 16, 0.978},
 		{slowdown, "pretrained", 16, 0.921},
 		{slowdown, "pretrained:parallel", 16, 0.910},
-		{catalog.Spec{Env: "packing", Jobs: 60, Load: 1.2}, "pretrained", 4, 0.977},
-		{catalog.Spec{Env: "queues", Jobs: 20}, "pretrained", 4, 1},
-		{catalog.Spec{Env: "sharing", Jobs: 200, Load: 0.9}, "pretrained", 6, 1},
+		{catalog.Spec{Env: "packing", Jobs: 60, Load: 1.2}, "pretrained", 4, 0.955},
+		{catalog.Spec{Env: "queues", Jobs: 100}, "pretrained", 4, 1},
+		{catalog.Spec{Env: "sharing", Jobs: 200, Load: 0.9}, "pretrained", 6, 0.946},
 		{catalog.Spec{Env: "workflow", Workload: "workflows:seed=5:jobs=40"}, "pretrained", 16, 0.954},
-		{catalog.Spec{Env: "workflow", Workload: "jobshop:seed=5"}, "pretrained:shop", 16, 0.923},
+		{catalog.Spec{Env: "workflow", Workload: "workflows:seed=5:tasks=10-100:ccr=0.2-2", Jobs: 40, Load: 0.5, Set: stream}, "pretrained:stream", 16, 0.963},
+		{catalog.Spec{Env: "workflow", Workload: "jobshop:seed=5"}, "pretrained:shop", 16, 0.917},
 	}
 	shipped := 0
 	for _, entry := range catalog.Models() {
@@ -79,6 +83,9 @@ func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
 	require.Len(t, cases, shipped)
 	for _, c := range cases {
 		t.Run(c.spec.Env+" "+c.policy, func(t *testing.T) {
+			if c.spec.Workload == tpch {
+				c.spec.Workload = sharedtest.Shared(t, tpch)
+			}
 			network := play(t, c.spec, c.policy, c.episodes)
 			require.NotEmpty(t, network.rule, "it has no guard")
 			ratio := network.cost / play(t, c.spec, network.rule, c.episodes).cost

@@ -42,7 +42,8 @@ func (h dueHints) features(view *env.View, rows *env.Rows) {
 			first, least = job, rank
 		}
 	}
-	rows.Global[globalDueRoom] = env.Bit(first != nil)
+	// Only another objective gives 0. A guard then sees that these hints are gone, and not that the rule holds.
+	rows.Global[globalDueRoom] = (1 + env.Bit(first != nil)) / 2
 	for row, w := range rows.Wanted {
 		if x := rows.Jobs.Row(row); len(cluster.Ready(w.Job)) > 0 {
 			// The rank of a job without a deadline is huge.

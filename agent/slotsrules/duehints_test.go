@@ -27,7 +27,7 @@ func TestTheDueHintsTellWhatTheTunedRuleDoes(t *testing.T) {
 		view := e.View()
 		action := policy.Act(view)
 		observer.Observe(view, &obs)
-		require.Equal(t, env.Bit(!action.Hold), obs.Global[0])
+		require.Equal(t, action.Hold, obs.Global[0] == 0.5)
 		if action.Hold {
 			holds++
 		} else {

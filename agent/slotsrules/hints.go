@@ -30,7 +30,7 @@ var (
 	globalAnyRoom            = env.Declare(&hints.Global, env.Column{Name: "any_room", Unit: env.Flag, Backlog: true, About: "some job has room"})
 	globalArrivalsInBusyTask = env.Declare(&hints.Global, env.Column{Name: "arrivals_in_busy_task", Unit: env.Count, About: "jobs that lately came in the time of the workload's busy task"})
 	globalUntriedShare       = env.Declare(&hints.Global, env.Column{Name: "untried_share", Unit: env.Ratio, About: "share of the slots that reserve allows a job whose stage is untried"})
-	globalDueRoom            = env.Declare(&hints.Global, env.Column{Name: "due_room", Unit: env.Flag, Backlog: true, About: "some job has due_room"})
+	globalDueRoom            = env.Declare(&hints.Global, env.Column{Name: "due_room", Unit: env.Ratio, Backlog: true, About: "1 if some job has due_room, and else a half"})
 )
 
 var (
