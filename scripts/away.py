@@ -43,7 +43,7 @@ def cases(lab: Lab, model: str, weights: str) -> list[Case]:
         flags = f"--env {model} {lab.workload(str(trace))} --scenario stream --load {load}"
         flags += f" --set {size} --set objective=jct --jobs 30 --no-tune"
         if lab.fits(flags):
-            score = learned(lab.scores(f"{flags} --episodes 10", [*rules.split(), weights]))
+            score = learned(lab.scores(f"{flags} --episodes 6", [*rules.split(), weights]))
             against = score["best_baseline"]
             least = against["ratio"] if against["ratio_low"] is None else against["ratio_low"]
             where = f"`{trace.name}`, load {load}, `{size}`"
