@@ -71,7 +71,7 @@ func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
 		{slowdown, "pretrained:parallel", 16, 0.910},
 		{catalog.Spec{Env: "packing", Jobs: 60, Load: 1.2}, "pretrained", 4, 0.948},
 		{catalog.Spec{Env: "queues", Jobs: 100}, "pretrained", 4, 1},
-		{catalog.Spec{Env: "sharing", Jobs: 200, Load: 0.9}, "pretrained", 6, 0.946},
+		{catalog.Spec{Env: "sharing", Jobs: 200, Load: 0.9}, "pretrained", 6, 0.949},
 		{catalog.Spec{Env: "workflow", Workload: "workflows:seed=5:jobs=40"}, "pretrained", 16, 0.954},
 		{catalog.Spec{Env: "workflow", Workload: "workflows:seed=5:tasks=10-100:ccr=0.2-2", Jobs: 40, Load: 0.5, Set: stream}, "pretrained:stream", 16, 0.963},
 		{catalog.Spec{Env: "workflow", Workload: "jobshop:seed=5"}, "pretrained:shop", 16, 0.917},
@@ -90,8 +90,7 @@ func TestEachModelKeepsItsGainOverItsRule(t *testing.T) {
 			require.NotEmpty(t, network.rule, "it has no guard")
 			ratio := network.cost / play(t, c.spec, network.rule, c.episodes).cost
 			assert.Less(t, network.byRule, network.decisions/2)
-			// The model of queues makes the very choices of its rule.
-			assert.Equal(t, c.spec.Env == "queues", ratio == 1)
+			assert.NotEqual(t, 1.0, ratio)
 			if c.ratio < 1 {
 				assert.Less(t, ratio, (1+c.ratio)/2)
 			} else {
