@@ -38,9 +38,10 @@ func TestFollowingActPlaysThePolicysEpisode(t *testing.T) {
 }
 
 func TestActOnAStateEqualsActOnItsEnvironment(t *testing.T) {
-	keys, _ := small(t, catalog.Models()[0])
+	entry := catalog.Models()[0]
+	keys, _ := small(t, entry)
 	c, outsider := newClient(t), newClient(t, keys)
-	for _, name := range c.call("make", keys).Policies {
+	for _, name := range append(c.call("make", keys).Policies, entry.Safe) {
 		// The outsider draws from the seed of make, as the episode does.
 		for a := c.call("reset", object{"seed": 0}); a.Scores == nil; {
 			inside := c.call("act", object{"policy": name})

@@ -77,8 +77,10 @@ func (c curves) serve(view *env.View, admits func(*env.Job) bool, most int, toll
 
 func (c curves) nextStage(cluster *spark.View, job *env.Job) int {
 	if c.critical {
-		_, narrow := cluster.Pace(job, 0, 1)
-		if _, wide := cluster.Pace(job, 0, cluster.Executors()); wide == narrow {
+		// A described state has no curves for finished stages, so an eligible one speaks for the job.
+		stage := cluster.FirstRunnable(job)
+		_, narrow := cluster.Pace(job, stage, 1)
+		if _, wide := cluster.Pace(job, stage, cluster.Executors()); wide == narrow {
 			return cluster.MostCritical(job)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/dagym/dagym/env"
 	"github.com/dagym/dagym/env/simkit"
 	"github.com/dagym/dagym/env/spark"
+	"github.com/dagym/dagym/workload"
 )
 
 // Wary names the baseline that is least often far from the best, on jobs and clusters that it was not tuned for.
@@ -21,10 +22,18 @@ func srptWary() agent.Baseline {
 			{Name: "doubt", About: "the deviations that are added to an uncertain estimate, for a job that is alone", Default: 1, Min: 0, Max: 4},
 			{Name: "patience", About: "for how many moves' time an executor may wait for a stage's parents", Default: 2, Min: 0.1, Max: 1000, Log: true},
 		}),
+		Suits: hasNoCurves,
 		New: func(p []float64) agent.Policy {
 			return rule(wary{curves{price: p[0], jobsPower: p[1], later: p[2], stay: p[3], doubt: p[4], critical: true}, p[5]}.act)
 		},
 	}
+}
+
+// hasNoCurves tells the jobs on which the rule is worth comparing. With curves it ties with srpt-curve.
+func hasNoCurves(setup *env.Setup) bool {
+	return !slices.ContainsFunc(setup.Workload().Jobs, func(job *workload.Job) bool {
+		return slices.ContainsFunc(job.Stages, func(stage workload.Stage) bool { return len(stage.Waves) > 1 })
+	})
 }
 
 // idleShare is the part of a job's time on the whole cluster for which an executor may wait in any
