@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,16 +142,19 @@ class FixedView(GraphView):
         return row if 0 <= row < self.rows else _NO_CANDIDATE, self._option(slot)
 
     def pairs(self, actions: NDArray[Any]) -> Any:
-        hold = self.rows * self.slots
         if actions.dtype.kind != "i" or actions.ndim != 1:
             return [self.pair(action) for action in actions.tolist()]
-        pairs = np.empty((len(actions), 2), _PAIR_TYPE)
-        pairs[:, 0], slots = np.divmod(actions, self.slots)
-        pairs[:, 1] = self._option(slots)
-        # Seen as unsigned, a negative number is past the end too.
-        unusual = np.flatnonzero(actions.astype(np.uint64) >= hold)
-        pairs[unusual, 0] = np.where(actions[unusual] == hold, -1, _NO_CANDIDATE)
-        return pairs.tobytes()
+        places = np.add(actions, 1, dtype=np.int64)
+        return self._pair_table.take(places, axis=0, mode="clip").tobytes()
+
+    @cached_property
+    def _pair_table(self) -> NDArray[np.int64]:
+        """The pair of each number from -1 on. The first and the last stand for illegal ones."""
+        table = np.empty((self.rows * self.slots + 3, 2), _PAIR_TYPE)
+        table[:, 0], slots = np.divmod(np.arange(-1, len(table) - 1), self.slots)
+        table[:, 1] = self._option(slots)
+        table[[0, -2, -1], 0] = _NO_CANDIDATE, -1, _NO_CANDIDATE
+        return table
 
     def actions(self, pairs: NDArray[np.int64]) -> NDArray[np.int64]:
         rows, options = pairs.T
