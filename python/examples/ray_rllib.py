@@ -45,7 +45,9 @@ class MaskedPolicy(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
     def _forward(self, batch: Any, **kwargs: Any) -> Any:
         obs = batch[Columns.OBS]
         both = self.row(obs["candidate_features"])[:, :, None] + self.option(obs["option_features"])
-        logits = torch.cat([self.choose(both.tanh()).flatten(1), self.hold(self._summary(obs))], 1)
+        # Holding seldom pays, so it starts out unlikely.
+        hold = self.hold(self._summary(obs)) - 3
+        logits = torch.cat([self.choose(both.tanh()).flatten(1), hold], 1)
         return {Columns.ACTION_DIST_INPUTS: logits.masked_fill(obs["action_mask"] == 0, -1e9)}
 
     def compute_values(self, batch: Any, embeddings: Any = None) -> Any:
@@ -67,6 +69,8 @@ def build(batch: int) -> Any:
         .env_runners(num_env_runners=2, num_cpus_per_env_runner=0.5)
         .rl_module(rl_module_spec=RLModuleSpec(module_class=MaskedPolicy))
         .training(train_batch_size_per_learner=batch, minibatch_size=256, num_epochs=4, lr=3e-3)
+        # RLlib's default is whole returns, which the luck of the jobs makes too noisy.
+        .training(lambda_=0.9, use_kl_loss=False)
         .debugging(seed=0)
         .build_algo()
     )
