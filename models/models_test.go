@@ -112,3 +112,15 @@ func TestNoModelRunsAwayUnderOtherEstimates(t *testing.T) {
 		}
 	}
 }
+
+// Each input of these jobs is familiar and their combination is not, which can lead a network to
+// hold while most of the cluster is free.
+func TestNoSlotsModelLeavesTheClusterIdle(t *testing.T) {
+	for _, jobs := range []string{"chain:stages=1:tasks=1:spread=0.5", "fork-join:tasks=2:spread=0.2"} {
+		spec := catalog.Spec{Env: "slots", Workload: jobs, Jobs: 40, Load: 0.7}
+		fair := play(t, spec, "fair", 4).cost
+		for _, name := range models.Names(spec.Env) {
+			assert.Less(t, play(t, spec, name, 4).cost, 1.15*fair, "%s on %s", name, jobs)
+		}
+	}
+}

@@ -14,6 +14,9 @@ func (v *View) Slots() int { return v.s.slots }
 // Free counts the slots that run no task.
 func (v *View) Free() int { return v.s.free }
 
+// Roomy reports whether over a quarter of the slots are free. A guard then doubts a hold.
+func (v *View) Roomy() bool { return 4*v.s.free > v.s.slots }
+
 // Ready lists a job's ready stages, by index. It is valid until the next step. Do not change it.
 func (v *View) Ready(job *env.Job) []int32 { return v.s.state(job).ready }
 

@@ -88,7 +88,7 @@ func (p *Player) Act(view *env.View) env.Action {
 	p.stageLogits = p.actor.ScoreStages(&p.graph)
 	p.Choice.Scored, p.Choice.Stage = true, p.choose(p.stageLogits)
 	if p.Choice.Stage == len(p.shortlist.Candidates) {
-		return env.Action{Hold: true}
+		return p.hold()
 	}
 	c := p.shortlist.Candidates[p.Choice.Stage]
 	p.listOptions(c)
@@ -100,6 +100,18 @@ func (p *Player) Act(view *env.View) env.Action {
 		p.Choice.Option = p.choose(p.optionLogits)
 	}
 	return env.Action{Job: c.Job.ID(), Stage: c.Stage, Option: int(p.ids[p.Choice.Option])}
+}
+
+// roomy is the typed view of a model that can tell when so much of the cluster is free that a hold is seldom right.
+type roomy interface{ Roomy() bool }
+
+// hold lets the guard's rule overrule such a hold. Inputs that are familiar one by one can make a
+// network hold again and again, which is its costliest mistake.
+func (p *Player) hold() env.Action {
+	if own, ok := p.view.Own().(roomy); ok && p.rule != nil && own.Roomy() && !p.view.CanWait() && !p.rule.Act(p.view).Hold {
+		return p.askRule()
+	}
+	return env.Action{Hold: true}
 }
 
 func (p *Player) askRule() env.Action {
