@@ -45,6 +45,9 @@ func TestChoicesByHand(t *testing.T) {
 	behind := func(parent float64) []env.StageDescription {
 		return []env.StageDescription{job(1, 1, parent)[0], stage(5, 9, 0)}
 	}
+	promised := []env.StageDescription{stage(1, 100), stage(5, 9, 0)}
+	promised[0].Facts = env.Facts{"promised": 1}
+	deserted := []env.StageDescription{job(15, 15, 1)[0], stage(1, 1)}
 	common, fromFirst := env.Facts{"offered": 30}, env.Facts{"offered": 4, "source_job": 0}
 	for _, c := range []struct {
 		policy, why string
@@ -75,6 +78,9 @@ func TestChoicesByHand(t *testing.T) {
 		{"srpt-curve", "executors go to wait for a long parent", common, jobs{behind(100), job(900, 0, 9)}, give(0, 1, 5)},
 		{"srpt-wary", "they go where they can work", common, jobs{behind(100), job(900, 0, 9)}, give(1, 0, 30)},
 		{"srpt-wary", "unless the parent ends soon", common, jobs{behind(1), job(900, 0, 9)}, give(0, 1, 5)},
+		{"srpt-wary", "nor behind a long parent that is only promised", common, jobs{promised, job(900, 0, 9)}, give(1, 0, 30)},
+		{"srpt-wary", "one executor for a job whose own may all leave", common, jobs{deserted, job(900, 0, 9)}, give(0, 1, 1)},
+		{"srpt-wary", "the longest path, not the heaviest", common, jobs{{stage(900, 1), stage(2, 50)}}, give(0, 1, 2)},
 		{"srpt-wary", "the critical path where width costs nothing", common, jobs{deep}, give(0, 0, 30)},
 		{"srpt:width=4:work_power=0:jobs_power=0", "all to the least over its width", common, jobs{job(99, 9, 1), job(99, 5, 3)}, give(1, 0, 30)},
 	} {

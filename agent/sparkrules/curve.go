@@ -36,8 +36,8 @@ type curves struct {
 	price, jobsPower, later, stay float64
 	// doubt lengthens each estimate by so many of its deviations.
 	doubt float64
-	// critical serves a job whose tasks do not slow down with width by its critical path.
-	critical bool
+	// wary leaves no job unserved, and takes the longest path in one whose tasks do not slow down with width.
+	wary bool
 }
 
 var usualCurves = curves{price: 0.65, jobsPower: 1.3, later: 0.7, stay: 0.5}
@@ -61,7 +61,11 @@ func (c curves) serve(view *env.View, admits func(*env.Job) bool, most int, toll
 		if !admits(job) {
 			return 0
 		}
-		return c.bestWidth(cluster, job, price)
+		width := c.bestWidth(cluster, job, price)
+		if held := float64(cluster.Held(job)); c.wary && held >= width && unserved(cluster, job) {
+			return held + 1
+		}
+		return width
 	})
 	if room == 0 {
 		// Every job is as wide as pays. Executors that are on one already may as well stay.
@@ -76,12 +80,12 @@ func (c curves) serve(view *env.View, admits func(*env.Job) bool, most int, toll
 }
 
 func (c curves) nextStage(cluster *spark.View, job *env.Job) int {
-	if c.critical {
+	if c.wary {
 		// A described state has no curves for finished stages, so an eligible one speaks for the job.
 		stage := cluster.FirstRunnable(job)
 		_, narrow := cluster.Pace(job, stage, 1)
 		if _, wide := cluster.Pace(job, stage, cluster.Executors()); wide == narrow {
-			return cluster.MostCritical(job)
+			return cluster.First(job, &longestPathFirst)
 		}
 	}
 	return cluster.First(job, &deepestFirst)

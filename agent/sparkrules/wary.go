@@ -1,6 +1,7 @@
 package sparkrules
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dagym/dagym/agent"
@@ -24,7 +25,7 @@ func srptWary() agent.Baseline {
 		}),
 		Suits: hasNoCurves,
 		New: func(p []float64) agent.Policy {
-			return rule(wary{curves{price: p[0], jobsPower: p[1], later: p[2], stay: p[3], doubt: p[4], critical: true}, p[5]}.act)
+			return rule(wary{curves{price: p[0], jobsPower: p[1], later: p[2], stay: p[3], doubt: p[4], wary: true}, p[5]}.act)
 		},
 	}
 }
@@ -50,7 +51,7 @@ func (w wary) act(view *env.View, cluster *spark.View) env.Action {
 	w.doubt /= simkit.Pow(float64(len(view.Jobs())), 0.5)
 	startsSoon := func(job *env.Job) bool {
 		longest := max(w.patience*float64(cluster.JoinDelay()), idleShare*float64(job.Work())/float64(cluster.Executors()))
-		return job.Stage(w.nextStage(cluster, job)).Runnable() || !runsLonger(job, view.Now(), longest)
+		return job.Stage(w.nextStage(cluster, job)).Runnable() || !runsLonger(cluster, job, view.Now(), longest)
 	}
 	if action, ok := w.serve(view, startsSoon, cluster.Offered(), 0); ok {
 		return action
@@ -58,12 +59,44 @@ func (w wary) act(view *env.View, cluster *spark.View) env.Action {
 	return w.curves.act(view, cluster)
 }
 
-// runsLonger reports whether some running stage of a job may well need more than so many microseconds.
-func runsLonger(job *env.Job, now env.Time, time float64) bool {
+// runsLonger reports whether a stage that runs, or has all its executors promised, may well need more than so many microseconds.
+func runsLonger(cluster *spark.View, job *env.Job, now env.Time, time float64) bool {
 	for i := range job.StageCount() {
-		if s := job.Stage(i); s.Running() > 0 && float64(float64(s.Estimate())*simkit.Exp(s.Spread()))-float64(s.RunningAge(now)) > time {
+		s := job.Stage(i)
+		promised := s.Unstarted() > 0 && cluster.Demand(job, i) <= 0
+		if !promised && s.Running() == 0 {
+			continue
+		}
+		left := float64(float64(s.Estimate()) * simkit.Exp(s.Spread()))
+		if !promised {
+			left -= float64(s.RunningAge(now))
+		}
+		if left > time {
 			return true
 		}
 	}
 	return false
 }
+
+// unserved reports whether a job has a task to start, and no executor that will start one. Those
+// that it holds may all be promised to other jobs, whose stages would keep them for long.
+func unserved(cluster *spark.View, job *env.Job) bool {
+	if !job.Stage(cluster.FirstRunnable(job)).Runnable() {
+		return false
+	}
+	for i := range job.StageCount() {
+		if s := job.Stage(i); s.Unstarted() > 0 && (s.Running() > 0 || cluster.Demand(job, i) < s.Unstarted()) {
+			return false
+		}
+	}
+	return true
+}
+
+// longestPathFirst takes runnable stages first, then the one with the longest chain of tasks from it.
+var longestPathFirst = spark.StageOrder{Rank: func(job *env.Job, index int) int64 {
+	stage := job.Stage(index)
+	if stage.Runnable() {
+		return -int64(stage.CriticalTime())
+	}
+	return math.MaxInt64 - int64(stage.CriticalTime())
+}}
